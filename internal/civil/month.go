@@ -1,0 +1,73 @@
+package civil
+
+import (
+	"fmt"
+	"time"
+)
+
+// Month counts months, with 0 for January 2000.
+type Month int32
+
+// FirstMonth is the month of FirstDate.
+const FirstMonth Month = 0
+
+const firstYear = 2000
+
+func NewMonth(year int, month time.Month) Month {
+	return Month((year-firstYear)*12 + int(month) - 1)
+}
+
+// ParseMonth reads YYYY-MM and nothing else.
+func ParseMonth(text string) (Month, error) {
+	t, err := time.Parse("2006-01", text)
+	if err != nil || t.Year() < firstYear {
+		return 0, fmt.Errorf("%.40q is not a month: write YYYY-MM, from 2000-01 on", text)
+	}
+	return NewMonth(t.Year(), t.Month()), nil
+}
+
+// Year and OfYear shift the count before they divide, so that they also hold just before 2000.
+func (m Month) Year() int { return (int(m) + firstYear*12) / 12 }
+
+func (m Month) OfYear() time.Month { return time.Month((int(m)+firstYear*12)%12 + 1) }
+
+// First is on every streak's path, so it counts the days itself instead of asking time.Date.
+func (m Month) First() Date {
+	// Years that start in March put the leap day last.
+	sinceMarch := int(m) + firstYear*12 - 2
+	year, month := sinceMarch/12, sinceMarch%12
+	const daysBeforeFirstDate = 730424
+	return Date(year*365 + year/4 - year/100 + year/400 + (153*month+2)/5 - daysBeforeFirstDate)
+}
+
+func (m Month) Last() Date { return (m + 1).First() - 1 }
+
+// Len is the number of days in the month.
+func (m Month) Len() int { return int((m + 1).First() - m.First()) }
+
+// Append adds YYYY-MM to b.
+func (m Month) Append(b []byte) []byte {
+	b = appendTwoDigits(appendTwoDigits(b, m.Year()/100), m.Year()%100)
+	return appendTwoDigits(append(b, '-'), int(m.OfYear()))
+}
+
+func (m Month) String() string { return string(m.Append(nil)) }
+
+func (m Month) MarshalText() ([]byte, error) { return m.Append(nil), nil }
+
+func (m *Month) UnmarshalText(text []byte) (err error) {
+	*m, err = ParseMonth(string(text))
+	return err
+}
+
+// Span is the months from From to To, both included.
+type Span struct{ From, To Month }
+
+func (s Span) Len() int { return max(0, int(s.To-s.From)+1) }
+
+func (s Span) Contains(m Month) bool { return s.From <= m && m <= s.To }
+
+// Union is the shortest span that holds both.
+func (s Span) Union(other Span) Span {
+	return Span{From: min(s.From, other.From), To: max(s.To, other.To)}
+}
