@@ -16,6 +16,15 @@ func TestMonthsAgreeWithPackageTime(t *testing.T) {
 	}
 }
 
+func TestDatesAgreeWithPackageTime(t *testing.T) {
+	for d := FirstDate - 800; d <= NewDate(9999, time.December, 31); d++ {
+		year, wantMonth, wantDay := d.Midnight().Date()
+		if month, day := d.Split(); month != NewMonth(year, wantMonth) || day != wantDay {
+			t.Fatalf("%s splits into %s and %d", d.Midnight(), month, day)
+		}
+	}
+}
+
 func TestFirstDateIsTheStartOf2000(t *testing.T) {
 	require.Equal(t, "2000-01-01", FirstDate.String())
 	require.Equal(t, FirstDate, FirstMonth.First())

@@ -13,8 +13,9 @@ type Date int32
 const FirstDate Date = 1
 
 const (
-	secondsPerDay = 24 * 60 * 60
-	unixDayOfZero = 10956 // 1999-12-31
+	secondsPerDay  = 24 * 60 * 60
+	unixDayOfZero  = 10956 // 1999-12-31
+	daysIn400Years = 146097
 )
 
 // NewDate normalises as time.Date does: 32 January is 1 February.
@@ -46,8 +47,12 @@ func (d Date) Add(days int) Date { return d + Date(days) }
 
 // Split returns the date's month and its day in that month, from 1.
 func (d Date) Split() (Month, int) {
-	year, month, day := d.Midnight().Date()
-	return NewMonth(year, month), day
+	// 400 years have 4,800 months and 146,097 days; a guess from that is at most one month early.
+	month := Month((int(d)+daysIn400Years-3)*4800/daysIn400Years - 4800)
+	if d >= (month + 1).First() {
+		month++
+	}
+	return month, int(d-month.First()) + 1
 }
 
 func (d Date) Month() Month {
