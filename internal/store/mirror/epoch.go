@@ -1,0 +1,50 @@
+package mirror
+
+import (
+	"context"
+	"log/slog"
+)
+
+// currentEpoch does not return until every upheaval so far has been answered with a new epoch.
+func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
+	for seen := s.redis.Upheavals(); s.upheavals.Load() < seen; {
+		if err := s.raiseEpoch(ctx); err != nil {
+			return 0, err
+		}
+	}
+	return s.epoch.Load(), nil
+}
+
+func (s *Store) raiseEpoch(ctx context.Context) error {
+	_, err, _ := s.raising.Do("", func() (any, error) {
+		upheavals, unsure := s.redis.Upheavals(), s.unsure.Swap(false)
+		epoch, err := s.database.RaiseEpoch(context.WithoutCancel(ctx))
+		if err != nil {
+			s.unsure.CompareAndSwap(false, unsure)
+			return nil, err
+		}
+		s.learnEpoch(epoch)
+		s.upheavals.Store(upheavals)
+		return nil, nil
+	})
+	return err
+}
+
+func (s *Store) learnEpoch(epoch int64) {
+	for known := s.epoch.Load(); epoch > known && !s.epoch.CompareAndSwap(known, epoch); {
+		known = s.epoch.Load()
+	}
+}
+
+// Recheck is to be called every second or so. It raises the epoch if this gateway has doubts, and else
+// learns whether another gateway has raised it.
+func (s *Store) Recheck(ctx context.Context) {
+	s.redis.Recheck(ctx, s.database.ID())
+	if s.unsure.Load() || s.upheavals.Load() < s.redis.Upheavals() {
+		if s.raiseEpoch(ctx) == nil {
+			slog.Info("Redis may be behind; each user will be caught up from the database", "epoch", s.epoch.Load())
+		}
+	} else if epoch, err := s.database.Epoch(ctx); err == nil {
+		s.learnEpoch(epoch)
+	}
+}

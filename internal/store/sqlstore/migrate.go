@@ -1,0 +1,103 @@
+package sqlstore
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/template"
+	"time"
+)
+
+// Format is the version of the schema that this build reads and writes: the number of its last migration.
+const Format = 1
+
+// MySQL commits at every CREATE, so each statement of a migration must be safe to run twice.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const settingsTable = `CREATE TABLE IF NOT EXISTS streakd_settings (
+  name {{key 64}} NOT NULL PRIMARY KEY,
+  value {{bytes}} NOT NULL
+) {{clustered}}`
+
+func (s *Store) migrate(ctx context.Context) error {
+	reachable, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	if err := s.writer.use(reachable, func() error { return nil }); err != nil {
+		return unavailable(err)
+	}
+	ctx, cancel = context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+
+	var found int
+	err := s.writer.transact(ctx, func() (err error) {
+		if err := s.writer.exec(ctx, s.dialect.lock); err != nil {
+			return err
+		}
+		found, err = s.upgrade(ctx, s.writer)
+		return err
+	})
+	if err == nil {
+		err = s.writer.use(ctx, func() error { return s.writer.exec(ctx, s.dialect.unlock) })
+	}
+	if err == nil && found > Format {
+		return fmt.Errorf("the database has format %d and this streakd reads up to %d; upgrade streakd", found, Format)
+	}
+	return unavailable(err)
+}
+
+// upgrade returns the format that it found.
+func (s *Store) upgrade(ctx context.Context, tx *session) (int, error) {
+	if err := runScript(ctx, tx, settingsTable); err != nil {
+		return 0, err
+	}
+	format, err := tx.updateSetting(ctx, formatSetting, func(old string) string { return old })
+	if err != nil {
+		return 0, err
+	}
+	found, _ := strconv.Atoi(format)
+	for n := found + 1; n <= Format; n++ {
+		script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", n))
+		if err != nil {
+			return 0, err
+		}
+		if err := runScript(ctx, tx, string(script)); err != nil {
+			return 0, fmt.Errorf("migration %d: %w", n, err)
+		}
+		if _, err := tx.updateSetting(ctx, formatSetting, func(string) string { return strconv.Itoa(n) }); err != nil {
+			return 0, err
+		}
+	}
+	s.id, err = tx.updateSetting(ctx, idSetting, func(old string) string {
+		if old == "" {
+			return rand.Text()
+		}
+		return old
+	})
+	return found, err
+}
+
+func runScript(ctx context.Context, tx *session, script string) error {
+	t, err := template.New("migration").Funcs(template.FuncMap{
+		"key":       func(length int) string { return fmt.Sprintf(tx.dialect.keyType, length) },
+		"bytes":     func() string { return tx.dialect.bytesType },
+		"clustered": func() string { return tx.dialect.clustered },
+	}).Parse(script)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	if err := t.Execute(&text, nil); err != nil {
+		return err
+	}
+	for statement := range strings.SplitSeq(text.String(), ";\n") {
+		if err := tx.exec(ctx, strings.TrimSpace(statement)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

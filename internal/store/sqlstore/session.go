@@ -1,0 +1,199 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"math/bits"
+	"strings"
+	"time"
+)
+
+// maxRows is the most rows in one statement. Statements come in powers of two, so few need preparing.
+const maxRows = 64
+
+// session is one connection with its prepared statements, used by one caller at a time.
+type session struct {
+	db      *sql.DB
+	dialect *dialect
+	turn    chan struct{}
+
+	conn     *sql.Conn
+	prepared map[sized]*sql.Stmt
+}
+
+// statement writes the SQL for so many rows.
+type statement struct {
+	columns int
+	text    func(d *dialect, rows int) string
+}
+
+type sized struct {
+	*statement
+	rows int
+}
+
+// insertion is an INSERT of many rows. With a key, it overwrites the other columns of rows that exist.
+func insertion(table, key, others string, overwrite bool) *statement {
+	columns := strings.Count(key+","+others, ",") + 1
+	return &statement{columns: columns, text: func(d *dialect, rows int) string {
+		text := fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES %s", table, key, others, list("("+list("?", columns)+")", rows))
+		if !overwrite {
+			return text
+		}
+		replacements := strings.Split(others, ", ")
+		for i, column := range replacements {
+			replacements[i] = fmt.Sprintf(d.replace, column)
+		}
+		return text + fmt.Sprintf(d.onConflict, key) + strings.Join(replacements, ", ")
+	}}
+}
+
+func list(item string, n int) string { return strings.Repeat(item+", ", n-1) + item }
+
+func newSession(db *sql.DB, d *dialect) *session {
+	return &session{db: db, dialect: d, turn: make(chan struct{}, 1)}
+}
+
+var errCommitUnknown = errors.New("the transaction may or may not have committed")
+
+// use runs work, and runs it again on a new connection if it fails short of a commit. That covers a
+// deadlock, two gateways that insert the same new row, and a connection that died while it was idle.
+func (s *session) use(ctx context.Context, work func() error) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	const attempts = 4
+	for attempt := 1; ; attempt++ {
+		err := s.connect(ctx)
+		if err == nil {
+			err = work()
+		}
+		if err == nil {
+			return nil
+		}
+		s.discard()
+		if attempt == attempts || ctx.Err() != nil || errors.Is(err, errCommitUnknown) {
+			return err
+		}
+		time.Sleep(time.Duration(attempt-1) * 10 * time.Millisecond)
+	}
+}
+
+// transact is use within a transaction; work must be safe to run again.
+func (s *session) transact(ctx context.Context, work func() error) error {
+	return s.use(ctx, func() error {
+		if err := s.exec(ctx, s.dialect.begin); err != nil {
+			return err
+		}
+		if err := work(); err != nil {
+			return err
+		}
+		if err := s.exec(ctx, "COMMIT"); err != nil {
+			return fmt.Errorf("%w: %w", errCommitUnknown, err)
+		}
+		return nil
+	})
+}
+
+func (s *session) connect(ctx context.Context) (err error) {
+	if s.conn != nil {
+		return nil
+	}
+	if s.conn, err = s.db.Conn(ctx); err != nil {
+		return err
+	}
+	s.prepared = map[sized]*sql.Stmt{}
+	return s.exec(ctx, s.dialect.setUp)
+}
+
+// discard closes the connection for good, which also rolls back what it had begun.
+func (s *session) discard() {
+	if s.conn == nil {
+		return
+	}
+	for _, stmt := range s.prepared {
+		_ = stmt.Close()
+	}
+	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
+	s.conn = nil
+}
+
+func (s *session) close() {
+	s.turn <- struct{}{}
+	s.discard()
+	<-s.turn
+}
+
+func (s *session) exec(ctx context.Context, query string, args ...any) error {
+	if query == "" {
+		return nil
+	}
+	_, err := s.conn.ExecContext(ctx, s.dialect.bind(query), args...)
+	return err
+}
+
+func (s *session) prepare(ctx context.Context, st *statement, rows int) (*sql.Stmt, error) {
+	if stmt := s.prepared[sized{st, rows}]; stmt != nil {
+		return stmt, nil
+	}
+	stmt, err := s.conn.PrepareContext(ctx, s.dialect.bind(st.text(s.dialect, rows)))
+	if err == nil {
+		s.prepared[sized{st, rows}] = stmt
+	}
+	return stmt, err
+}
+
+// execRows runs the statement over args, which hold its rows one after another.
+func (s *session) execRows(ctx context.Context, st *statement, args []any) error {
+	for len(args) > 0 {
+		rows := min(maxRows, 1<<(bits.Len(uint(len(args)/st.columns))-1))
+		stmt, err := s.prepare(ctx, st, rows)
+		if err != nil {
+			return err
+		}
+		if _, err := stmt.ExecContext(ctx, args[:rows*st.columns]...); err != nil {
+			return err
+		}
+		args = args[rows*st.columns:]
+	}
+	return nil
+}
+
+// queryKeys runs a statement that selects by a list of keys, and visits each row.
+func (s *session) queryKeys(ctx context.Context, st *statement, keys []any, visit func(*sql.Rows) error) error {
+	for len(keys) > 0 {
+		n := min(maxRows, len(keys))
+		// NULL matches nothing, so it pads the list to a size that is prepared.
+		padded := make([]any, 1<<bits.Len(uint(n-1)))
+		copy(padded, keys[:n])
+		stmt, err := s.prepare(ctx, st, len(padded))
+		if err != nil {
+			return err
+		}
+		rows, err := stmt.QueryContext(ctx, padded...)
+		if err != nil {
+			return err
+		}
+		if err := eachRow(rows, visit); err != nil {
+			return err
+		}
+		keys = keys[n:]
+	}
+	return nil
+}
+
+func eachRow(rows *sql.Rows, visit func(*sql.Rows) error) error {
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

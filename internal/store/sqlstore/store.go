@@ -1,0 +1,94 @@
+// Package sqlstore keeps users in SQLite, MySQL or PostgreSQL, along with what only a database has: the
+// ledger, the webhook queue and the epoch. It knows no rules, and nothing of Redis.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"streakd/internal/batch"
+	"streakd/internal/fault"
+)
+
+type Options struct {
+	// URL names a server. When it is empty, the store is the SQLite File.
+	URL, File string
+	// Patience bounds every trip to the database, the wait for a turn included.
+	Patience time.Duration
+}
+
+type Store struct {
+	dialect  *dialect
+	patience time.Duration
+	db       *sql.DB
+	id       string
+
+	// Every write of this process goes through one connection, so none waits on SQLite's busy timer.
+	reader, writer *session
+	reads          *batch.Queue[*State]
+	commits        *batch.Queue[*commit]
+}
+
+// Open connects, and migrates the schema if it is older than this build.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	d, location, err := dialectOf(options)
+	if err != nil {
+		return nil, err
+	}
+	db, err := d.connect(location)
+	if err != nil {
+		return nil, err
+	}
+	const connections = 8
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	db.SetConnMaxIdleTime(time.Minute)
+
+	s := &Store{dialect: d, patience: options.Patience, db: db, reader: newSession(db, d), writer: newSession(db, d)}
+	s.reads = batch.NewQueue(options.Patience, s.runReads)
+	s.commits = batch.NewQueue(options.Patience, s.runCommits)
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// ID tells this database from every other; a backup shares it.
+func (s *Store) ID() string { return s.id }
+
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := s.Setting(ctx, formatSetting)
+	return err
+}
+
+func (s *Store) Close() error {
+	s.reads.Close()
+	s.commits.Close()
+	s.reader.close()
+	s.writer.close()
+	return s.db.Close()
+}
+
+// query visits the rows of a read that is not worth batching.
+func (s *Store) query(ctx context.Context, visit func(*sql.Rows) error, query string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	rows, err := s.db.QueryContext(ctx, s.dialect.bind(query), args...)
+	if err == nil {
+		err = eachRow(rows, visit)
+	}
+	return unavailable(err)
+}
+
+// write runs a transaction that is not a user's change; work must be safe to run again.
+func (s *Store) write(ctx context.Context, work func(context.Context, *session) error) error {
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	return unavailable(s.writer.transact(ctx, func() error { return work(ctx, s.writer) }))
+}
+
+func unavailable(err error) error {
+	return fault.Wrap(fault.Unavailable, "the database is not available", err)
+}
