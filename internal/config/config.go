@@ -1,0 +1,108 @@
+// Package config reads the settings file, and names every fault in it with its line. It knows nothing of
+// flags on the command line, or of stores.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"streakd/internal/calendar"
+	"streakd/internal/days"
+	"streakd/internal/layout"
+)
+
+type Config struct {
+	// Settings has an empty DefaultZone when the file gives none.
+	Settings *calendar.Settings
+	Webhooks []Webhook
+}
+
+// Parse gives the defaults for an empty file.
+func Parse(data []byte) (*Config, error) {
+	var problems []problem
+	file := value{line: 1, problems: &problems}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("%w (the file must be YAML in UTF-8, indented with spaces)", err)
+		}
+		if next := file.child(document.Content[0], ""); next.given() && file.given() {
+			next.fail("has a second document here; remove the --- above it")
+		} else if next.given() {
+			file = next
+		}
+	}
+
+	top := file.section("calendar", "makeUp", "freezes", "flags", "tags", "campaigns", "webhooks")
+	settings := readCalendar(top)
+	var layoutErr error
+	settings.Layout, layoutErr = layout.NewRegistry(readFields(top.key("flags"), readFlag), readFields(top.key("tags"), readTag))
+	settings.Program.Campaigns = readCampaigns(top.key("campaigns"), settings.Layout)
+	config := &Config{Settings: settings}
+	config.Webhooks, settings.Receivers = readWebhooks(top.key("webhooks"))
+
+	slices.SortStableFunc(problems, func(a, b problem) int { return a.line - b.line })
+	var errs []error
+	for _, p := range slices.Compact(problems) {
+		errs = append(errs, errors.New(p.text))
+	}
+	if err := errors.Join(append(errs, layoutErr)...); err != nil {
+		return nil, err
+	}
+	return config, nil
+}
+
+// tenYears bounds the settings that count days.
+const tenYears = 3660
+
+func readCalendar(top section) *calendar.Settings {
+	c := top.key("calendar").section("timeZone", "userZones", "zoneChangeEveryDays", "dayStartsAt", "weekStartsOn", "streakCap", "excusedDates")
+	makeUp := top.key("makeUp").section("withinDays", "perMonth")
+	settings := &calendar.Settings{
+		DefaultZone: parsed(c.key("timeZone"), "", func(name string) (string, error) {
+			_, err := calendar.LoadLocation(name)
+			return name, err
+		}),
+		UserZones: choice(c.key("userZones"), calendar.ZonesFromClient,
+			calendar.ZonesFromClient, calendar.ZonesFromToken, calendar.ZonesFromNobody),
+		ZoneChangeEvery:  time.Duration(number(c.key("zoneChangeEveryDays"), 7, 0, tenYears)) * 24 * time.Hour,
+		DayStartsAt:      parsed(c.key("dayStartsAt"), 0, parseTimeOfDay),
+		StreakCap:        number(c.key("streakCap"), 60, 1, tenYears),
+		MakeUpWithinDays: number(makeUp.key("withinDays"), 30, 0, tenYears),
+		MakeUpsPerMonth:  number(makeUp.key("perMonth"), 5, 0, 31),
+		MaxFreezes:       number(top.key("freezes").section("max").key("max"), 2, 0, layout.MaxFreezes),
+	}
+	settings.Program.WeekStart = parsed(c.key("weekStartsOn"), time.Monday, parseWeekday)
+	for _, v := range c.key("excusedDates").list() {
+		if d := v.date(); d != 0 {
+			settings.Excused.Set(d, days.Frozen)
+		}
+	}
+	return settings
+}
+
+func parseTimeOfDay(text string) (time.Duration, error) {
+	t, err := time.Parse("15:04", text)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a time from 00:00 to 23:59", text)
+	}
+	return time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute, nil
+}
+
+func parseWeekday(text string) (time.Weekday, error) {
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if strings.EqualFold(text, day.String()) {
+			return day, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a day of the week, such as monday", text)
+}

@@ -1,0 +1,100 @@
+// Package migration records in the store where the operator's flags and tags are, refuses settings that
+// disagree with it, and moves the values when asked to. It knows no store's technology.
+package migration
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"streakd/internal/layout"
+	"streakd/internal/store"
+)
+
+// Setting is the name under which the store keeps the recorded layout.
+const Setting = "layout"
+
+// history is the recorded layout. A user's generation is how many of the plans have been applied to it.
+type history struct {
+	Placement layout.Placement `json:"placement"`
+	Plans     []layout.Plan    `json:"plans,omitempty"`
+	// Frozen tells the gateways not to write flags or tags.
+	Frozen bool `json:"frozen,omitempty"`
+}
+
+func parseHistory(text string) (h history, err error) {
+	if text != "" {
+		if err = json.Unmarshal([]byte(text), &h); err != nil {
+			err = fmt.Errorf("the recorded layout is damaged: %w", err)
+		}
+	}
+	return h, err
+}
+
+// update runs edit again if another gateway changed the history first.
+func update(ctx context.Context, s store.Store, edit func(*history) error) (history, error) {
+	for {
+		old, err := s.Setting(ctx, Setting)
+		if err != nil {
+			return history{}, err
+		}
+		h, err := parseHistory(old)
+		if err == nil {
+			err = edit(&h)
+		}
+		if err != nil {
+			return h, err
+		}
+		text, err := json.Marshal(h)
+		if err != nil || string(text) == old {
+			return h, err
+		}
+		if swapped, err := s.SwapSetting(ctx, Setting, old, string(text)); swapped || err != nil {
+			return h, err
+		}
+	}
+}
+
+// Register records the registry's new fields, and returns the generation that it describes. Fields that it
+// lacks stay recorded, for the gateways that still have them and for the values in their bits.
+func Register(ctx context.Context, s store.Store, registry *layout.Registry) (generation int, err error) {
+	h, err := update(ctx, s, func(h *history) error {
+		if h.Frozen {
+			return errors.New("a layout migration is under way or was cut short; `streakd layout migrate` finishes it")
+		}
+		plan, err := h.Placement.PlanFor(registry.Placement(), nil)
+		if moves := plan.Describe(); len(moves) > 0 {
+			return fmt.Errorf("the settings do not describe the stored flags and tags:\n  %s\n"+
+				"undo the change, or move the values with `streakd layout migrate`", strings.Join(moves, "\n  "))
+		}
+		h.Placement = plan.Result
+		return err
+	})
+	return len(h.Plans), err
+}
+
+// Watcher follows the recorded layout for a running gateway.
+type Watcher struct {
+	Store store.Store
+
+	text    string
+	history history
+}
+
+// Allows reports whether a gateway whose settings have this generation may write flags and tags.
+func (w *Watcher) Allows(ctx context.Context, generation int) (bool, error) {
+	text, err := w.Store.Setting(ctx, Setting)
+	switch {
+	case err != nil:
+	case text == "" && w.text != "":
+		// A Redis with no database behind it was emptied; the gateways are all that still know.
+		_, err = w.Store.SwapSetting(ctx, Setting, "", w.text)
+	case text != w.text:
+		if w.history, err = parseHistory(text); err == nil {
+			w.text = text
+		}
+	}
+	return !w.history.Frozen && len(w.history.Plans) == generation, err
+}
