@@ -1,0 +1,40 @@
+# `go generate ./graph` writes graph/generated from this. Resolvers and models are written by hand.
+schema: [schema.graphqls]
+exec:
+  filename: graph/generated/generated.go
+  package: generated
+autobind: [streakd/graph/model]
+
+omit_complexity: true # graph/cost.go prices a query before it runs
+omit_slice_element_pointers: true
+omit_root_models: true
+resolvers_always_return_pointers: true
+skip_mod_tidy: true
+skip_validation: true
+
+models:
+  ID: { model: streakd/graph/model.ID }
+  Int: { model: streakd/graph/model.Int }
+  Long: { model: streakd/graph/model.Long }
+  Date: { model: streakd/graph/model.Date }
+  YearMonth: { model: streakd/graph/model.YearMonth }
+  DateTime: { model: streakd/graph/model.DateTime }
+
+  DayStatus: { model: streakd/internal/calendar.Status }
+  Period: { model: streakd/internal/calendar.Period }
+  UserError: { model: streakd/internal/calendar.Refusal }
+  UserErrorCode: { model: streakd/internal/calendar.RefusalCode }
+  FlagChange: { model: streakd/internal/calendar.FlagChange }
+  FlagResult: { model: streakd/internal/calendar.FlagResult }
+  Run: { model: streakd/internal/days.Run }
+  Overflow: { model: streakd/internal/layout.Overflow }
+  CampaignKind: { model: streakd/internal/rewards.Kind }
+  LedgerKind: { model: streakd/internal/store.EntryKind }
+  DailyActivity: { model: streakd/internal/report.Cohort }
+  Cohort: { model: streakd/internal/report.Cohort }
+  Retained: { model: streakd/internal/report.Retained }
+  Ranking: { model: streakd/internal/report.Ranking }
+
+  DayPayload: { model: streakd/graph/model.Payload }
+  UserPayload: { model: streakd/graph/model.Payload }
+  FlagsPayload: { model: streakd/graph/model.Payload }

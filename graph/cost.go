@@ -1,0 +1,173 @@
+package graph
+
+import (
+	"cmp"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"streakd/graph/model"
+	"streakd/internal/calendar"
+	"streakd/internal/civil"
+	"streakd/internal/fault"
+	"streakd/internal/report"
+)
+
+// A query costs 1 for each field in its answer, with every list at its full length, and more for each
+// field that makes the store work.
+const (
+	maxUserCost  = 100_000
+	maxAdminCost = 500_000
+	maxUsers     = 1000
+
+	walkCost     = 100 // a field that may read a lifetime
+	ledgerCost   = 100
+	mutationCost = 500
+	reportCost   = 20_000
+
+	// A date in a list, or a month key, is much cheaper than a field.
+	datesPerField = 4
+)
+
+// pricer prices an operation by its arguments alone, before any store is asked.
+type pricer struct {
+	variables
+	settings *calendar.Settings
+	today    civil.Date
+	err      error
+}
+
+// operationCost fails when the operation is past a limit.
+func (r *Resolver) operationCost(operation *graphql.OperationContext, admin bool) (int, error) {
+	p := pricer{variables: operation.Variables, settings: r.Calendar.Settings(), today: civil.DateOf(r.Calendar.Now())}
+	cost, limit := p.selection(operation.Operation.SelectionSet, 0), maxUserCost
+	if admin {
+		limit = maxAdminCost
+	}
+	if cost > limit {
+		p.err = cmp.Or(p.err, fault.New(fault.LimitExceeded, "the query costs more than %d; ask for fewer users, days or fields", limit))
+	}
+	return cost, p.err
+}
+
+// selection takes the length that the parent's arguments give to the lists in it.
+func (p *pricer) selection(set ast.SelectionSet, length int) int {
+	cost := 0
+	p.eachField(set, func(field *ast.Field) {
+		own, times, inner := p.price(field, length)
+		// Stopping just past the limit keeps the products from overflowing.
+		cost = min(cost+own+times*p.selection(field.SelectionSet, inner), maxAdminCost+1)
+	})
+	return cost
+}
+
+// price is the field's own cost, how often its selection runs, and the length of the lists in that.
+func (p *pricer) price(field *ast.Field, length int) (own, times, inner int) {
+	switch field.ObjectDefinition.Name {
+	case "Query":
+		return p.priceQuery(field)
+	case "Mutation":
+		return mutationCost, 1, p.listLength(field, "changes")
+	case "User":
+		return p.priceUser(field)
+	case "Streak":
+		if field.Name == "exactDays" || field.Name == "startedOn" {
+			return walkCost, 0, 0
+		}
+	}
+	switch field.Name {
+	case "signedDates", "values":
+		return 1 + length/datesPerField, 0, 0
+	case "runs":
+		return 1, length/2 + 1, 0
+	case "days", "nodes", "edges", "results", "retained", "steps":
+		return 1, length, 0
+	case "rewards":
+		return 1, len(p.settings.Program.Campaigns), 0
+	case "types":
+		return 1, 80, 0 // the introspection lists, at about their mean lengths
+	case "fields":
+		return 1, max(length, 8), 0
+	case "args", "enumValues", "directives":
+		return 1, 2, 0
+	}
+	return 1, 1, 0
+}
+
+func (p *pricer) priceQuery(field *ast.Field) (own, times, inner int) {
+	switch field.Name {
+	case "users":
+		n := p.listLength(field, "ids")
+		if n > maxUsers {
+			p.err = fault.New(fault.LimitExceeded, "users takes at most %d ids, not %d", maxUsers, n)
+		}
+		return 1 + n, n, 0
+	case "activity", "retention":
+		return reportCost, p.days(field), p.listLength(field, "afterDays")
+	case "leaderboard":
+		return reportCost, p.pageSize(field), 0
+	case "streaksAtRisk", "segment":
+		return reportCost, 1, p.pageSize(field)
+	case "layout":
+		return 1, 2, 16 + len(p.settings.Layout.Flags.Fields)/2 + len(p.settings.Layout.Tags.Fields)/2
+	}
+	return 1, 1, 0
+}
+
+func (p *pricer) priceUser(field *ast.Field) (own, times, inner int) {
+	switch field.Name {
+	case "month":
+		month, given := argument(p.variables, field, "month", model.UnmarshalYearMonth)
+		if !given {
+			return 1, 1, 31
+		}
+		return p.readBack(month.First()), 1, 31
+	case "history":
+		return p.readBack(p.historyRange(field).From), 1, p.days(field)
+	case "lastSignedOn", "periodStreak":
+		return walkCost, 0, 0
+	case "ledger":
+		return ledgerCost, 1, p.pageSize(field)
+	case "tags":
+		return 1 + len(p.settings.Layout.Tags.Fields)/datesPerField, 0, 0
+	case "flags":
+		flags := p.settings.Layout.Flags.Fields
+		for _, flag := range flags {
+			inner = max(inner, flag.Count)
+		}
+		return 1, cmp.Or(p.listLength(field, "names"), len(flags)), inner
+	case "campaigns":
+		campaigns := p.settings.Program.Campaigns
+		for _, campaign := range campaigns {
+			inner = max(inner, len(campaign.Ladder), 1)
+		}
+		return 1, len(campaigns), inner
+	}
+	return 1, 1, 0
+}
+
+// readBack is the cost of the month keys from a date until today.
+func (p *pricer) readBack(from civil.Date) int {
+	return 1 + max(0, int(p.today-from))/30/datesPerField
+}
+
+// days prices a range with no start as if it began in 2000.
+func (p *pricer) days(field *ast.Field) int {
+	r := p.historyRange(field)
+	return max(0, int(cmp.Or(r.To, p.today)-r.From)) + 1
+}
+
+func (p *pricer) pageSize(field *ast.Field) int {
+	first, _ := argument(p.variables, field, "first", model.UnmarshalInt)
+	if first > report.MaxPage {
+		p.err = report.CheckPage(first)
+	}
+	return min(max(first, 0), report.MaxPage)
+}
+
+func (p *pricer) listLength(field *ast.Field, name string) int {
+	if field.Definition.Arguments.ForName(name) == nil {
+		return 0
+	}
+	return len(graphql.CoerceList(field.ArgumentMap(p.variables)[name]))
+}

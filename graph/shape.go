@@ -1,0 +1,110 @@
+package graph
+
+import (
+	"strconv"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/lexer"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"streakd/internal/fault"
+)
+
+// The limits on a query's text. The introspection query, the deepest in real use, has a depth of 15.
+const (
+	maxTokens  = 10_000
+	maxDepth   = 20
+	maxFields  = 1000
+	maxAliases = 100
+)
+
+// checkShape runs before validation, whose time grows with the square of the fields. A query that does not
+// parse passes, for the executor to report.
+func checkShape(query string) error {
+	source := &ast.Source{Input: query}
+	if err := checkTokens(source); err != nil {
+		return err
+	}
+	document, _ := parser.ParseQuery(source)
+	if document == nil {
+		return nil
+	}
+	s := shape{fragments: document.Fragments, entered: map[*ast.FragmentDefinition]bool{}}
+	for _, operation := range document.Operations {
+		s.walk(operation.SelectionSet, 1)
+	}
+	for _, fragment := range document.Fragments {
+		if _, used := s.entered[fragment]; !used {
+			s.enter(fragment, 1)
+		}
+	}
+	return s.err
+}
+
+// checkTokens also refuses the numbers on which gqlparser would panic when it reads the arguments.
+func checkTokens(source *ast.Source) error {
+	tokens := lexer.New(source)
+	for range maxTokens + 1 {
+		token, _ := tokens.ReadToken()
+		switch token.Kind {
+		case lexer.EOF, lexer.Invalid:
+			return nil
+		case lexer.Int:
+			if _, err := strconv.ParseInt(token.Value, 10, 64); err != nil {
+				return fault.New(fault.BadUserInput, "the number %.40s is too large; write a long id as a string", token.Value)
+			}
+		case lexer.Float:
+			return fault.New(fault.BadUserInput, "%.40s is not a whole number, and no argument takes any other", token.Value)
+		}
+	}
+	return fault.New(fault.LimitExceeded, "the query has more than %d tokens; send long lists as variables", maxTokens)
+}
+
+// shape counts a fragment each time that it is spread.
+type shape struct {
+	fragments ast.FragmentDefinitionList
+	// entered is true while the walk is inside the fragment; a cycle is for validation to report.
+	entered         map[*ast.FragmentDefinition]bool
+	fields, aliases int
+	err             error
+}
+
+func (s *shape) walk(set ast.SelectionSet, depth int) {
+	for _, selection := range set {
+		if s.fields++; s.fields > maxFields {
+			s.exceed("the query has more than %d fields and fragments", maxFields)
+		} else if depth > maxDepth {
+			s.exceed("the query is more than %d levels deep", maxDepth)
+		}
+		if s.err != nil {
+			return
+		}
+		switch selection := selection.(type) {
+		case *ast.Field:
+			if selection.Alias != selection.Name {
+				if s.aliases++; s.aliases > maxAliases {
+					s.exceed("the query has more than %d aliases", maxAliases)
+				}
+			}
+			s.walk(selection.SelectionSet, depth+1)
+		case *ast.InlineFragment:
+			s.walk(selection.SelectionSet, depth)
+		case *ast.FragmentSpread:
+			s.enter(s.fragments.ForName(selection.Name), depth)
+		}
+	}
+}
+
+func (s *shape) enter(fragment *ast.FragmentDefinition, depth int) {
+	if fragment != nil && !s.entered[fragment] {
+		s.entered[fragment] = true
+		s.walk(fragment.SelectionSet, depth)
+		s.entered[fragment] = false
+	}
+}
+
+func (s *shape) exceed(format string, limit int) {
+	if s.err == nil {
+		s.err = fault.New(fault.LimitExceeded, format, limit)
+	}
+}

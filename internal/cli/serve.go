@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"streakd/internal/auth"
+	"streakd/internal/gateway"
+	"streakd/internal/web"
+)
+
+type serveCommand struct{}
+
+func (serveCommand) Run(ctx context.Context, p *Program, f *Flags) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	reloads := p.Reloads()
+	settings, zoneGiven, err := f.settings()
+	if err != nil {
+		return err
+	}
+	options := gateway.Options{Backend: f.backendOptions()}
+	options.Backend.ZoneUnknown = !zoneGiven
+	for _, text := range f.CORSOrigin {
+		origin, err := web.ParseOrigin(text)
+		if err != nil {
+			return fmt.Errorf("--cors-origin: %w", err)
+		}
+		options.Origins = append(options.Origins, origin)
+	}
+
+	api, err := net.Listen("tcp", f.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer api.Close()
+	loopback := api.Addr().(*net.TCPAddr).IP.IsLoopback()
+	if !f.Now.IsZero() && !loopback {
+		return errors.New("--now is for trying things out, so --listen must be a loopback address")
+	}
+	var metrics net.Listener
+	if f.MetricsListen != "" {
+		if metrics, err = net.Listen("tcp", f.MetricsListen); err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+		defer metrics.Close()
+		slog.Info("serving metrics", "address", metrics.Addr().String())
+	}
+
+	if options.Auth, err = f.authOptions(); err != nil {
+		return err
+	}
+	g, err := gateway.Open(ctx, options, settings)
+	if err != nil {
+		return err
+	}
+	p.greet(api.Addr(), options.Auth, loopback && f.generatesSecret())
+	slog.Info("serving", "address", api.Addr().String(), "version", p.Version, "timeZone", settings.Settings.DefaultZone)
+	go f.reloadOn(ctx, reloads, g, zoneGiven)
+	defer slog.Info("stopped")
+	return g.Serve(ctx, api, metrics)
+}
+
+// greet gives a token only where it can do no harm: on loopback, under a secret that nobody else has.
+func (p *Program) greet(address net.Addr, options auth.Options, withToken bool) {
+	fragment := ""
+	if token, err := auth.Mint(options, "demo", false, 24*time.Hour); withToken && err == nil {
+		fragment = "#token=" + token
+	}
+	fmt.Fprintf(p.Stdout, "Sign-in page  http://%[1]s/%[2]s\nPlayground    http://%[1]s/playground%[2]s\nGraphQL       http://%[1]s/graphql\n", address, fragment)
+}
+
+func (f *Flags) reloadOn(ctx context.Context, signals <-chan os.Signal, g *gateway.Gateway, hadZone bool) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-signals:
+		}
+		// A file that has gone missing must not pass for one with no campaigns.
+		reread := *f
+		reread.Config = f.settingsPath()
+		settings, zoneGiven, err := reread.settings()
+		if err == nil && hadZone && !zoneGiven {
+			err = errors.New("calendar.timeZone is gone; to move everyone to UTC, write UTC")
+		}
+		if err == nil {
+			err = g.Reload(ctx, settings)
+		}
+		if err != nil {
+			slog.Error("the settings were not reloaded, and the old ones stay", "error", err)
+		} else {
+			slog.Info("the settings were reloaded", "file", reread.Config)
+		}
+	}
+}
