@@ -61,9 +61,12 @@ func Open(ctx context.Context, options Options) (*Backend, error) {
 		return nil, errors.New("--database none needs --redis: there would be nowhere to keep anything")
 	}
 	b := &Backend{options: options}
-	err := b.openDatabase(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("--database: %w", err)
+	if options.DatabaseURL != redisstore.NoDatabase {
+		database, err := OpenDatabase(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		b.Store, b.Database = database, database
 	}
 	if err := b.openRedis(ctx); err != nil {
 		if b.redis != nil {
@@ -77,28 +80,27 @@ func Open(ctx context.Context, options Options) (*Backend, error) {
 	return b, nil
 }
 
-func (b *Backend) patience(serving time.Duration) time.Duration {
-	if b.options.Serving {
+func (o Options) patience(serving time.Duration) time.Duration {
+	if o.Serving {
 		return serving
 	}
 	return commandPatience
 }
 
-func (b *Backend) openDatabase(ctx context.Context) (err error) {
-	o := b.options
-	if o.DatabaseURL == redisstore.NoDatabase {
-		return nil
-	}
+// OpenDatabase is for work that has nothing to do with users' records, and so with Redis.
+func OpenDatabase(ctx context.Context, o Options) (*sqlstore.Store, error) {
 	if o.DatabaseURL == "" {
 		if err := os.MkdirAll(o.DataDir, 0o700); err != nil {
-			return fmt.Errorf("cannot make --data-dir: %w", err)
+			return nil, fmt.Errorf("--data-dir: %w", err)
 		}
 	}
-	b.Database, err = sqlstore.Open(ctx, sqlstore.Options{
-		URL: o.DatabaseURL, File: filepath.Join(o.DataDir, "streakd.db"), Patience: b.patience(databasePatience),
+	database, err := sqlstore.Open(ctx, sqlstore.Options{
+		URL: o.DatabaseURL, File: filepath.Join(o.DataDir, "streakd.db"), Patience: o.patience(databasePatience),
 	})
-	b.Store = b.Database
-	return err
+	if err != nil {
+		return nil, fmt.Errorf("--database: %w", err)
+	}
+	return database, nil
 }
 
 func (b *Backend) openRedis(ctx context.Context) (err error) {
@@ -106,7 +108,7 @@ func (b *Backend) openRedis(ctx context.Context) (err error) {
 	if o.RedisURL == "" {
 		return nil
 	}
-	b.redis, err = redisstore.Open(ctx, redisstore.Options{URL: o.RedisURL, Prefix: o.KeyPrefix, Patience: b.patience(redisPatience), Now: o.Now})
+	b.redis, err = redisstore.Open(ctx, redisstore.Options{URL: o.RedisURL, Prefix: o.KeyPrefix, Patience: o.patience(redisPatience), Now: o.Now})
 	if err != nil {
 		return err
 	}

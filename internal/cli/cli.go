@@ -28,12 +28,13 @@ type commands struct {
 	Flags
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
 
-	Serve  serveCommand  `cmd:"" default:"withargs" help:"Run the gateway. This is the default."`
-	Token  tokenCommand  `cmd:"" help:"Print a token for a user."`
-	Init   initCommand   `cmd:"" help:"Write a sample settings file."`
-	Check  checkCommand  `cmd:"" help:"Check the settings file, and explain its campaigns."`
-	Layout layoutCommand `cmd:"" help:"Print what each stored bit means, or move fields."`
-	Adopt  adoptCommand  `cmd:"" help:"Copy what is only in Redis to the database, and pair the two."`
+	Serve    serveCommand    `cmd:"" default:"withargs" help:"Run the gateway. This is the default."`
+	Token    tokenCommand    `cmd:"" help:"Print a token for a user."`
+	Init     initCommand     `cmd:"" help:"Write a sample settings file."`
+	Check    checkCommand    `cmd:"" help:"Check the settings file, and explain its campaigns."`
+	Layout   layoutCommand   `cmd:"" help:"Print what each stored bit means, or move fields."`
+	Webhooks webhooksCommand `cmd:"" help:"See and resend the webhook events that are waiting."`
+	Adopt    adoptCommand    `cmd:"" help:"Copy what is only in Redis to the database, and pair the two."`
 }
 
 const (

@@ -21,6 +21,7 @@ import (
 	"streakd/internal/config"
 	"streakd/internal/migration"
 	"streakd/internal/web"
+	"streakd/internal/webhook"
 )
 
 // RecheckInterval is how soon a gateway learns what another gateway, or a command, has recorded.
@@ -38,6 +39,8 @@ type Gateway struct {
 	backend  *backend.Backend
 	calendar *calendar.Service
 	handler  http.Handler
+	// webhooks is nil when there is no database.
+	webhooks *webhook.Sender
 
 	// reloading keeps the layout's watcher from judging settings that are being replaced.
 	reloading sync.Mutex
@@ -55,7 +58,13 @@ func Open(ctx context.Context, options Options, settings *config.Config) (*Gatew
 		return nil, err
 	}
 	g := &Gateway{backend: b}
-	if g.calendar, err = b.Calendar(ctx, settings.Settings); err != nil {
+	if b.Database != nil {
+		g.webhooks = webhook.NewSender(b.Database)
+	}
+	if g.calendar, err = b.Calendar(ctx, settings.Settings); err == nil {
+		err = g.Reload(ctx, settings)
+	}
+	if err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	resolver := &graph.Resolver{Calendar: g.calendar, Reports: b.Reports(g.calendar), Keys: options.Backend.Keys()}
@@ -64,11 +73,21 @@ func Open(ctx context.Context, options Options, settings *config.Config) (*Gatew
 }
 
 // Reload switches to new settings between operations. If it fails, the old ones stay.
-func (g *Gateway) Reload(ctx context.Context, settings *config.Config) (err error) {
+func (g *Gateway) Reload(ctx context.Context, settings *config.Config) error {
+	if len(settings.Webhooks) > 0 && g.webhooks == nil {
+		return errors.New("webhooks are queued in the database, so they cannot go with --database none")
+	}
+	receivers, err := webhook.NewReceivers(settings.Webhooks)
+	if err != nil {
+		return err
+	}
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
 	if settings.Settings.Generation, err = migration.Register(ctx, g.backend, settings.Settings.Layout); err != nil {
 		return err
+	}
+	if g.webhooks != nil {
+		g.webhooks.SetReceivers(receivers)
 	}
 	g.calendar.Reload(settings.Settings)
 	g.calendar.SuspendFields(false)
@@ -89,6 +108,7 @@ func (g *Gateway) Serve(ctx context.Context, api, metrics net.Listener) error {
 	background.Go(func() { every(ctx, RecheckInterval, g.layoutWatch()) })
 	if g.backend.Database != nil {
 		background.Go(func() { every(ctx, pruneInterval, g.pruneReceipts) })
+		background.Go(func() { g.webhooks.Run(ctx) })
 	}
 
 	err := group.Wait()

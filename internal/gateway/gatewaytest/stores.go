@@ -65,7 +65,7 @@ func EachStore(t *testing.T, test func(*testing.T, NewStore)) {
 	})
 	t.Run("sentinel+postgres", func(t *testing.T) {
 		r, db := testbed.Sentinel(t), testbed.Postgres(t)
-		test(t, func(t testing.TB) Store { return OnRedis(t, r.URL, r.Client(), db.NewDatabase(t)) })
+		test(t, func(t testing.TB) Store { return OnRedis(t, r.URL, r.Nodes[0].Client(), db.NewDatabase(t)) })
 	})
 	t.Run("cluster+sqlite", func(t *testing.T) {
 		r := testbed.Cluster(t)
