@@ -140,7 +140,7 @@ func (g *GatewayProcess) Log() string { return g.process.log() }
 
 // Terminate sends SIGTERM and waits. It is an error if the gateway does not end cleanly.
 func (g *GatewayProcess) Terminate() error {
-	g.client.CloseIdleConnections()
+	g.CloseIdleConnections()
 	return g.process.stop(syscall.SIGTERM)
 }
 
@@ -149,7 +149,7 @@ func (g *GatewayProcess) Kill() {
 	if g.process != nil {
 		g.process.kill()
 	}
-	g.client.CloseIdleConnections()
+	g.CloseIdleConnections()
 }
 
 // Close kills the gateway and removes its folder.

@@ -3,6 +3,7 @@ package testbed
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 )
@@ -19,4 +20,16 @@ func (g *GatewayProcess) Metric(ctx context.Context, series string) (float64, er
 		}
 	}
 	return 0, fmt.Errorf("the gateway has no metric %s", series)
+}
+
+// PeakMemory returns the most bytes that a running process has had resident. It needs Linux.
+func PeakMemory(pid int) (int64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		return 0, fmt.Errorf("reading a process's memory needs Linux: %w", err)
+	}
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	_, err = fmt.Sscan(line, &kibibytes)
+	return kibibytes << 10, err
 }

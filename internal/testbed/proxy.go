@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -29,11 +31,13 @@ type TCPProxy struct {
 	listener net.Listener
 	stop     context.CancelFunc
 	workers  sync.WaitGroup
+	hurried  atomic.Bool
 
 	mu      sync.Mutex
 	bursts  []*burst
 	toDrop  []string
 	dropped int
+	trap    *trap
 	// flowing is closed except during a stall.
 	flowing chan struct{}
 }
@@ -42,6 +46,14 @@ type burst struct {
 	sent      []byte
 	answered  bool
 	dropReply bool
+}
+
+func (b *burst) holds(text string) bool { return bytes.Contains(b.sent, []byte(text)) }
+
+// trap waits for a burst that holds all its texts.
+type trap struct {
+	texts  []string
+	sprung chan struct{}
 }
 
 // link is one client's connection and its own connection to the server.
@@ -84,18 +96,18 @@ func (p *TCPProxy) RoundTrips(containing string) int {
 	defer p.mu.Unlock()
 	count := 0
 	for _, b := range p.bursts {
-		if bytes.Contains(b.sent, []byte(containing)) {
+		if b.holds(containing) {
 			count++
 		}
 	}
 	return count
 }
 
-// Reset forgets the bursts seen so far, and any DropReplyTo that has not matched yet.
+// Reset forgets the bursts seen so far, and any DropReplyTo or Swallow that has not matched yet.
 func (p *TCPProxy) Reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.bursts, p.toDrop = nil, nil
+	p.bursts, p.toDrop, p.trap = nil, nil, nil
 }
 
 // DropReplyTo lets the next burst that contains the text reach the server, and then closes the client's
@@ -105,6 +117,18 @@ func (p *TCPProxy) DropReplyTo(containing string) {
 	defer p.mu.Unlock()
 	p.toDrop = append(p.toDrop, containing)
 }
+
+// Swallow keeps the next burst that contains all the texts from the server, and all that follows on its
+// connection. The channel is closed when that has happened.
+func (p *TCPProxy) Swallow(texts ...string) <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.trap = &trap{texts: texts, sprung: make(chan struct{})}
+	return p.trap.sprung
+}
+
+// StopCounting suits a proxy under load: bursts are no longer kept for RoundTrips, nor long ones waited for.
+func (p *TCPProxy) StopCounting() { p.hurried.Store(true) }
 
 // Dropped counts the replies that were dropped.
 func (p *TCPProxy) Dropped() int {
@@ -163,9 +187,12 @@ func (p *TCPProxy) serve(ctx context.Context, client net.Conn) {
 func (p *TCPProxy) forwardRequests(ctx context.Context, l *link) {
 	buffer := make([]byte, 64<<10)
 	for {
-		request, readErr := readBurst(l.client, buffer)
+		request, readErr := p.readBurst(l.client, buffer)
 		if len(request) > 0 {
-			p.noteRequest(l, request)
+			if swallow := p.noteRequest(l, request); swallow {
+				_, _ = io.Copy(io.Discard, l.client)
+				return
+			}
 			p.awaitFlow(ctx)
 			if _, err := l.server.Write(request); err != nil {
 				return
@@ -177,7 +204,7 @@ func (p *TCPProxy) forwardRequests(ctx context.Context, l *link) {
 	}
 }
 
-func readBurst(client net.Conn, buffer []byte) ([]byte, error) {
+func (p *TCPProxy) readBurst(client net.Conn, buffer []byte) ([]byte, error) {
 	var request []byte
 	for {
 		n, err := client.Read(buffer)
@@ -185,7 +212,7 @@ func readBurst(client net.Conn, buffer []byte) ([]byte, error) {
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return request, client.SetReadDeadline(time.Time{})
 		}
-		if err != nil || len(request) < smallestWriteBuffer {
+		if err != nil || len(request) < smallestWriteBuffer || p.hurried.Load() {
 			return request, err
 		}
 		if err := client.SetReadDeadline(time.Now().Add(restOfBurstWait)); err != nil {
@@ -210,20 +237,27 @@ func (p *TCPProxy) forwardReplies(ctx context.Context, l *link) {
 	}
 }
 
-func (p *TCPProxy) noteRequest(l *link, request []byte) {
+func (p *TCPProxy) noteRequest(l *link, request []byte) (swallow bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if l.latest == nil || l.latest.answered {
 		l.latest = &burst{}
-		p.bursts = append(p.bursts, l.latest)
+		if !p.hurried.Load() {
+			p.bursts = append(p.bursts, l.latest)
+		}
 	}
 	b := l.latest
 	b.sent = append(b.sent, request...)
-	match := slices.IndexFunc(p.toDrop, func(text string) bool { return bytes.Contains(b.sent, []byte(text)) })
-	if match >= 0 && !b.dropReply {
+	if p.trap != nil && !slices.ContainsFunc(p.trap.texts, func(text string) bool { return !b.holds(text) }) {
+		close(p.trap.sprung)
+		p.trap = nil
+		return true
+	}
+	if match := slices.IndexFunc(p.toDrop, b.holds); match >= 0 && !b.dropReply {
 		p.toDrop = slices.Delete(p.toDrop, match, match+1)
 		b.dropReply = true
 	}
+	return false
 }
 
 func (p *TCPProxy) noteReply(l *link) (drop bool) {

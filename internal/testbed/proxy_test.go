@@ -57,3 +57,14 @@ func TestProxyDeliversLateWhatItStalled(t *testing.T) {
 	proxy.Resume()
 	require.Equal(t, []string{"queue", "late"}, direct.BLPop(t.Context(), 5*time.Second, "queue").Val())
 }
+
+func TestProxySwallowsOnlyTheBurstWithEveryText(t *testing.T) {
+	direct, client, proxy := proxiedRedis(t)
+	swallowed := proxy.Swallow("incr", "counter")
+	require.NoError(t, client.Set(t.Context(), "counter", 1, 0).Err())
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	require.Error(t, client.Incr(ctx, "counter").Err())
+	<-swallowed
+	require.Equal(t, "1", direct.Get(t.Context(), "counter").Val())
+}

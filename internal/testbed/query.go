@@ -33,6 +33,12 @@ func RequestBody(query string) []byte {
 	return body
 }
 
+// RawRequest returns a whole HTTP request with a JSON body, for a caller that writes to its own connections.
+func RawRequest(token string, body []byte) string {
+	return fmt.Sprintf("POST /graphql HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"+
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", token, len(body), body)
+}
+
 // Query runs a query or mutation as the token's owner, and decodes the reply's data.
 func Query[Data any](ctx context.Context, g *GatewayProcess, token, query string) (Data, error) {
 	var reply struct {
@@ -58,6 +64,15 @@ func Query[Data any](ctx context.Context, g *GatewayProcess, token, query string
 	}
 	return reply.Data, nil
 }
+
+// Run is Query for a caller that wants only the error.
+func (g *GatewayProcess) Run(ctx context.Context, token, query string) error {
+	_, err := Query[struct{}](ctx, g, token, query)
+	return err
+}
+
+// CloseIdleConnections closes the connections that earlier queries left open.
+func (g *GatewayProcess) CloseIdleConnections() { g.client.CloseIdleConnections() }
 
 func newHTTPClient() *http.Client {
 	return &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024}, Timeout: 2 * time.Minute}
