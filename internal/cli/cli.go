@@ -34,6 +34,7 @@ type commands struct {
 	Check    checkCommand    `cmd:"" help:"Check the settings file, and explain its campaigns."`
 	Layout   layoutCommand   `cmd:"" help:"Print what each stored bit means, or move fields."`
 	Webhooks webhooksCommand `cmd:"" help:"See and resend the webhook events that are waiting."`
+	Import   importCommand   `cmd:"" help:"Merge sign-in history from CSV, or restore a backup."`
 	Adopt    adoptCommand    `cmd:"" help:"Copy what is only in Redis to the database, and pair the two."`
 }
 
