@@ -39,5 +39,15 @@ export function formatDate(date, locale, parts) {
   return new Intl.DateTimeFormat(locale, { ...parts, timeZone: "UTC" }).format(utcMidnight(date));
 }
 
+/** @param {number} instant @param {string} timeZone @param {string} locale @param {Intl.DateTimeFormatOptions} parts */
+export function formatInstant(instant, timeZone, locale, parts) {
+  try {
+    return new Intl.DateTimeFormat(locale, { ...parts, timeZone }).format(instant);
+  } catch {
+    // The server's zone data may be newer than the browser's.
+    return new Intl.DateTimeFormat(locale, parts).format(instant);
+  }
+}
+
 /** The API knows no earlier date. */
 export const firstDate = "2000-01-01";

@@ -79,7 +79,7 @@ const english = {
   older: "Show older",
   entries: {
     REWARD: "Reward",
-    MAKE_UP: "Day made up",
+    MAKE_UP: "Made up",
     FREEZE_SPENT: "Freeze used",
     ADJUSTMENT: "Adjustment",
     REPAIR: "Calendar corrected",

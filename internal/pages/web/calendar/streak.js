@@ -1,3 +1,4 @@
+import { formatInstant } from "../dates.js";
 import { html } from "../dom.js";
 import { rewardChips } from "./amounts.js";
 import { flame, icon } from "./icons.js";
@@ -53,16 +54,11 @@ function outlook({ streak, signedToday, lastSignedOn, timeZone }, readOnly, text
  * @param {string} expiresAt @param {string} timeZone @param {string} locale
  */
 function lastMinute(expiresAt, timeZone, locale) {
-  const instant = Date.parse(expiresAt) - 60_000;
-  /** @type {Intl.DateTimeFormatOptions} */
-  const parts = { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
   const elsewhere = timeZone !== Intl.DateTimeFormat().resolvedOptions().timeZone;
-  try {
-    return new Intl.DateTimeFormat(locale, { ...parts, timeZone, timeZoneName: elsewhere ? "short" : undefined }).format(instant);
-  } catch {
-    // The server's zone data may be newer than the browser's.
-    return new Intl.DateTimeFormat(locale, { ...parts, timeZoneName: "short" }).format(instant);
-  }
+  return formatInstant(Date.parse(expiresAt) - 60_000, timeZone, locale, {
+    weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit",
+    timeZoneName: elsewhere ? "short" : undefined,
+  });
 }
 
 /** @param {Campaign} campaign @param {Messages} text */

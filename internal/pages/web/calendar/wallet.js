@@ -1,4 +1,4 @@
-import { formatDate } from "../dates.js";
+import { formatDate, formatInstant } from "../dates.js";
 import { html } from "../dom.js";
 import { currenciesInUse, currencyIcons, rewardChips } from "./amounts.js";
 import { icon } from "./icons.js";
@@ -16,26 +16,33 @@ export function walletCard(page, text) {
         html("div", { "data-currency": currency },
           html("dt", {}, text.balances[currency]),
           html("dd", {}, icon(currencyIcons[currency]), page.wallet[currency].toLocaleString(text.locale)))))),
-    page.ledger && ledgerList(page.ledger, page.today, text));
+    page.ledger && ledgerList(page.ledger, page, text));
 }
 
-/** @param {Ledger} ledger @param {string} today @param {Messages} text */
-function ledgerList({ nodes, pageInfo }, today, text) {
+/** @param {Ledger} ledger @param {Page} page @param {Messages} text */
+function ledgerList({ nodes, pageInfo }, page, text) {
   return html("div", { class: "ledger" },
     html("h3", { id: "ledger-name" }, text.history),
     nodes.length === 0
       ? html("p", { class: "summary" }, text.noHistory)
-      : html("ol", { tabindex: 0, "aria-labelledby": "ledger-name" }, nodes.map((entry) => ledgerRow(entry, today, text))),
+      : html("ol", { tabindex: 0, "aria-labelledby": "ledger-name" }, nodes.map((entry) => ledgerRow(entry, page, text))),
     pageInfo.hasNextPage && html("button", { class: "link", "data-action": "older" }, text.older));
 }
 
-/** @param {LedgerEntry} entry @param {string} today @param {Messages} text */
-function ledgerRow(entry, today, text) {
-  // An entry is about its day where it has one; a make-up, say, is recorded days later.
-  const date = entry.date ?? new Date(entry.at).toLocaleDateString("sv");
-  const year = date.slice(0, 4) === today.slice(0, 4) ? undefined : "numeric";
+/** @param {LedgerEntry} entry @param {Page} page @param {Messages} text */
+function ledgerRow(entry, { today, timeZone }, text) {
+  const at = Date.parse(entry.at);
+  const thisYear = formatInstant(at, timeZone, "en", { year: "numeric" }) === today.slice(0, 4);
+  const when = formatInstant(at, timeZone, text.locale, { year: thisYear ? undefined : "numeric", month: "short", day: "numeric" });
   return html("li", {},
-    html("time", { datetime: date }, formatDate(date, text.locale, { year, month: "short", day: "numeric" })),
-    html("span", { class: "entry-title" }, entry.title ?? text.entries[entry.kind] ?? entry.kind),
+    html("time", { datetime: entry.at }, when),
+    html("span", { class: "entry-title" }, entryTitle(entry, text)),
     rewardChips(entry, text));
+}
+
+/** A card or a freeze is spent on an earlier day than that of its entry. @param {LedgerEntry} entry @param {Messages} text */
+function entryTitle({ title, kind, date }, text) {
+  const name = title ?? text.entries[kind] ?? kind;
+  if (date === null || (kind !== "MAKE_UP" && kind !== "FREEZE_SPENT")) return name;
+  return `${name} · ${formatDate(date, text.locale, { month: "short", day: "numeric" })}`;
 }
