@@ -168,7 +168,7 @@ func (b *Backend) Close() error {
 	var err error
 	if b.redis == nil && !b.options.Serving {
 		// Gateways may be reading this database through a Redis that the command was not told of.
-		_, err = b.Database.RaiseEpoch(context.Background())
+		_, err = b.Database.RaiseEpoch(context.Background(), 0)
 	}
 	return errors.Join(err, b.Store.Close())
 }

@@ -3,6 +3,8 @@ package mirror
 import (
 	"context"
 	"log/slog"
+	"strconv"
+	"time"
 )
 
 // currentEpoch does not return until every upheaval so far has been answered with a new epoch.
@@ -18,16 +20,27 @@ func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
 func (s *Store) raiseEpoch(ctx context.Context) error {
 	_, err, _ := s.raising.Do("", func() (any, error) {
 		upheavals, unsure := s.redis.Upheavals(), s.unsure.Swap(false)
-		epoch, err := s.database.RaiseEpoch(context.WithoutCancel(ctx))
+		epoch, err := s.database.RaiseEpoch(context.WithoutCancel(ctx), s.epoch.Load())
 		if err != nil {
 			s.unsure.CompareAndSwap(false, unsure)
 			return nil, err
 		}
 		s.learnEpoch(epoch)
 		s.upheavals.Store(upheavals)
+		s.noteEpoch(ctx, epoch)
 		return nil, nil
 	})
 	return err
+}
+
+// epochSetting, in Redis, tells a database that takes over how high the heads' epochs go.
+const epochSetting = "epoch"
+
+// noteEpoch does not wait long, since a Redis that is down is a common reason for a new epoch.
+func (s *Store) noteEpoch(ctx context.Context, epoch int64) {
+	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+	defer cancel()
+	_ = s.redis.PutSetting(ctx, epochSetting, strconv.FormatInt(epoch, 10))
 }
 
 func (s *Store) learnEpoch(epoch int64) {

@@ -5,6 +5,7 @@ package mirror
 import (
 	"context"
 	"errors"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,12 @@ type Store struct {
 // the gateway before this one may have died between a commit and its copy.
 func New(ctx context.Context, database *sqlstore.Store, redis *redisstore.Store, now func() time.Time) (*Store, error) {
 	s := &Store{database: database, redis: redis, now: now}
+	noted, err := redis.Setting(ctx, epochSetting)
+	if err != nil {
+		return nil, err
+	}
+	epoch, _ := strconv.ParseInt(noted, 10, 64)
+	s.learnEpoch(epoch)
 	return s, s.raiseEpoch(ctx)
 }
 

@@ -21,25 +21,40 @@ const maxBitfieldReads = 12
 var readBatches = metrics.Batches.WithLabelValues("redis", "read")
 
 func (s *Store) Read(ctx context.Context, users []string, query store.Query) ([]store.Record, error) {
-	byBitfield := len(users)*query.Months.Len() <= maxBitfieldReads
+	// While a slot moves, a cluster answers a pipeline's commands in any order, so only a single command is
+	// sure to show no days that are older than the head.
+	byBitfield := s.cluster == nil && len(users)*query.Months.Len() <= maxBitfieldReads
+	records := make([]store.Record, len(users))
+	err := s.readEach(ctx, users,
+		func(keys layout.UserKeys) []redis.Cmder { return readCommands(ctx, keys, query, byBitfield) },
+		func(i int, replies []redis.Cmder) error {
+			records[i].User = users[i]
+			return decodeReplies(&records[i], replies, query, byBitfield)
+		})
+	if err == nil && query.Receipt != nil {
+		err = s.addReceipts(ctx, users, records, query.Receipt)
+	}
+	return records, unavailable(err)
+}
+
+// readEach sends every user's commands in one pipeline, and hands the replies to decode if all went well.
+func (s *Store) readEach(ctx context.Context, users []string, commandsFor func(layout.UserKeys) []redis.Cmder, decode func(int, []redis.Cmder) error) error {
 	readings := make([][]redis.Cmder, len(users))
 	for i, user := range users {
-		readings[i] = readCommands(ctx, s.keys.Of(user), query, byBitfield)
+		readings[i] = commandsFor(s.keys.Of(user))
 	}
 	err := dispatch(ctx, s, readings,
 		func(i int) layout.UserKeys { return s.keys.Of(users[i]) },
 		func(l *lane) *batch.Queue[[]redis.Cmder] { return l.reads })
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	records := make([]store.Record, len(users))
-	for i, user := range users {
-		records[i].User = user
-		if err := decodeReplies(&records[i], readings[i], query, byBitfield); err != nil {
-			return nil, unavailable(err)
+	for i := 0; i < len(readings) && err == nil; i++ {
+		for _, command := range readings[i] {
+			if err := command.Err(); err != nil {
+				return err
+			}
 		}
+		err = decode(i, readings[i])
 	}
-	return records, nil
+	return err
 }
 
 func (s *Store) sendReads(ctx context.Context, readings [][]redis.Cmder) error {
@@ -88,12 +103,6 @@ func readCommands(ctx context.Context, keys layout.UserKeys, query store.Query, 
 		}
 	}
 	commands[0] = redis.NewStringSliceCmd(ctx, mget...)
-
-	if asked := query.Receipt; asked != nil {
-		commands = append(commands,
-			redis.NewStringSliceCmd(ctx, "hmget", keys.Receipts(asked.At.Add(-store.ReceiptLifetime)), asked.Key[:]),
-			redis.NewStringSliceCmd(ctx, "hmget", keys.Receipts(asked.At), asked.Key[:]))
-	}
 	return commands
 }
 
@@ -101,11 +110,6 @@ var errShortReply = errors.New("a reply is missing")
 
 // decodeReplies takes the replies in the order in which readCommands asked.
 func decodeReplies(record *store.Record, commands []redis.Cmder, query store.Query, byBitfield bool) error {
-	for _, command := range commands {
-		if err := command.Err(); err != nil {
-			return err
-		}
-	}
 	mget := commands[0].(*redis.StringSliceCmd)
 	values, rest := mget.Val(), commands[1:]
 	if len(values) != len(mget.Args())-1 {
@@ -140,13 +144,6 @@ func decodeReplies(record *store.Record, commands []redis.Cmder, query store.Que
 			record.Days.Months[i].Signed = layout.SignedMask(month, reply[0])
 		} else if data := next(); data != "" {
 			record.Days.Months[i].Signed = layout.DecodeMonth(month, []byte(data))
-		}
-	}
-	for _, command := range rest {
-		for _, value := range command.(*redis.StringSliceCmd).Val() {
-			if receipt := decodeReceipt(query.Receipt.Key, value); receipt != nil {
-				record.Receipt = receipt
-			}
 		}
 	}
 	return nil

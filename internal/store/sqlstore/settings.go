@@ -59,12 +59,12 @@ func (s *Store) Epoch(ctx context.Context) (int64, error) {
 
 var epochOrigin = time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// RaiseEpoch casts doubt on every copy. The epoch keeps pace with the clock, so that a database restored
-// from a backup still overtakes the copies that were made since.
-func (s *Store) RaiseEpoch(ctx context.Context) (epoch int64, err error) {
+// RaiseEpoch casts doubt on every copy. A database that is new, or restored from a backup, must overtake
+// copies that it never saw, so the epoch also passes the highest that the caller knows of, and the clock.
+func (s *Store) RaiseEpoch(ctx context.Context, known int64) (epoch int64, err error) {
 	err = s.write(ctx, func(ctx context.Context, tx *session) error {
 		_, err := tx.updateSetting(ctx, epochSetting, func(old string) string {
-			epoch = max(parseEpoch(old)+1, int64(time.Since(epochOrigin).Seconds()))
+			epoch = max(parseEpoch(old)+1, known+1, int64(time.Since(epochOrigin).Seconds()))
 			return strconv.FormatInt(epoch, 10)
 		})
 		return err
