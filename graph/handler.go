@@ -107,6 +107,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) (response *graph
 		w.Header().Set("Allow", http.MethodPost)
 		return nil, false, refuse(http.StatusMethodNotAllowed, fault.New(fault.BadUserInput, "a mutation must be sent by POST"))
 	}
+	if err := checkConditions(operation); err != nil {
+		return nil, false, refuse(0, err)
+	}
 	cost, err := h.resolver.operationCost(operation, caller.Admin)
 	if err != nil {
 		return nil, false, refuse(0, err)

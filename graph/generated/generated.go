@@ -365,7 +365,7 @@ type User {
   month("Defaults to the month of ` + "`" + `today` + "`" + `." month: YearMonth): Month!
   "Any range of the calendar."
   history(
-    "Defaults to the user's first signed day; with none, the range is one day."
+    "Defaults to the user's first signed day; with none, to today, or to ` + "`" + `to` + "`" + ` if that is earlier."
     from: Date
     "Defaults to today. It is included."
     to: Date

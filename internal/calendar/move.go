@@ -38,10 +38,9 @@ func (u *User) claimedZone() string {
 }
 
 // adoptClaim follows the host, which may have moved the user some time ago. So no freeze is spent on a day
-// that is still open in the claimed zone, and a user who has only ever had that zone jumps over nothing.
+// that is still open in the claimed zone.
 func (u *User) adoptClaim(zone *Zone) {
-	head, today := &u.record.Head, u.todayIn(zone)
-	if today < u.today || head.Zone == "" && head.LastSignIn == 0 {
+	if today := u.todayIn(zone); today < u.today {
 		u.zone, u.today = zone, today
 		u.refresh()
 	}

@@ -1,0 +1,124 @@
+package graph_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"streakd/graph"
+	"streakd/internal/calendar"
+	"streakd/internal/civil"
+	"streakd/internal/gateway/gatewaytest"
+)
+
+func repeat(n int, format string) string {
+	var text strings.Builder
+	for i := range n {
+		text.WriteString(strings.ReplaceAll(format, "#", fmt.Sprint(i)))
+	}
+	return text.String()
+}
+
+func TestEachLimitJustUnderAndJustOver(t *testing.T) {
+	g := gatewaytest.Start(t, gatewaytest.Options{Clock: gatewaytest.ClockAt("2027-01-01"), Settings: gatewaytest.SampleSettings(t)})
+	// me and history cost 1 each and days 1, and each day 1.
+	daysCosting := func(cost int) string {
+		return fmt.Sprintf(`{ me { history(from: "2027-01-01", to: "%s") { days { signed } } } }`, civil.NewDate(2027, 1, cost-3))
+	}
+	for _, limit := range []struct {
+		name   string
+		client gatewaytest.Client
+		most   int
+		query  func(n int) string
+	}{
+		{"tokens", g.User("u"), 10_000, func(n int) string { return `{ me { flags(names: [` + repeat(n-15, `"vip" `) + `]) { id } } }` }},
+		{"levels", g.User("u"), 20, func(n int) string {
+			return `{ __type(name: "User") ` + repeat(n-2, "{ ofType ") + "{ name }" + repeat(n-2, "}") + "}"
+		}},
+		{"fields", g.User("u"), 1000, func(n int) string { return "{ me {" + repeat(n-1, " id") + "} }" }},
+		{"aliases", g.User("u"), 100, func(n int) string { return "{ me {" + repeat(n, " a#: id") + "} }" }},
+		{"ids", g.Admin(), 1000, func(n int) string { return "{ users(ids: [" + repeat(n, "# ") + "]) { id } }" }},
+		{"first", g.User("u"), 1000, func(n int) string { return fmt.Sprintf("{ me { ledger(first: %d) { nodes { id } } } }", n) }},
+		{"dates", g.Admin(), 1000, func(n int) string {
+			return `mutation { setDays(userId: "u", dates: [` + repeat(n, `"2026-01-01" `) + `], status: MISSED, reason: "r") { user { id } } }`
+		}},
+		{"costs", g.User("u"), 100_000, daysCosting},
+		{"costs", g.Admin(), 500_000, daysCosting},
+	} {
+		assert.Empty(t, limit.client.Try("%s", limit.query(limit.most)).Message(), limit.name)
+		over := limit.client.Try("%s", limit.query(limit.most+1))
+		assert.Equal(t, "LIMIT_EXCEEDED", over.Code(), limit.name)
+		assert.Contains(t, over.Message(), limit.name)
+		assert.Contains(t, over.Message(), fmt.Sprint(limit.most))
+	}
+}
+
+func TestTextLimitsJustUnderAndJustOver(t *testing.T) {
+	admin := gatewaytest.Start(t, gatewaytest.Options{}).Admin()
+	for query, most := range map[string]int{
+		`{ user(id: %q) { id } }`: 128,
+		`mutation { adjustWallet(userId: "u", reason: %q, idempotencyKey: "k") { user { id } } }`: 1000,
+		`mutation { adjustWallet(userId: "u", reason: "r", idempotencyKey: %q) { user { id } } }`: 256,
+	} {
+		assert.Empty(t, admin.Try(query, strings.Repeat("x", most)).Code(), query)
+		assert.Equal(t, "BAD_USER_INPUT", admin.Try(query, strings.Repeat("x", most+1)).Code(), query)
+		assert.Equal(t, "BAD_USER_INPUT", admin.Try(query, "").Code(), query)
+	}
+}
+
+func TestTheBodyAndHeadersAreBounded(t *testing.T) {
+	g := gatewaytest.Start(t, gatewaytest.Options{})
+	user := g.User("u")
+	post := func(size int) gatewaytest.Reply {
+		const body = `{"query": "{ me { id } }"}`
+		return user.Send(http.MethodPost, "/graphql", []byte(body+strings.Repeat(" ", size-len(body))), asJSON)
+	}
+	assert.Equal(t, "u", post(graph.MaxBodyBytes).Get("data.me.id").String())
+	over := post(graph.MaxBodyBytes + 1)
+	assert.Equal(t, "LIMIT_EXCEEDED", over.Code())
+	assert.Equal(t, http.StatusRequestEntityTooLarge, over.Status)
+
+	status := func(size int) int {
+		response, err := http.Head(g.URL + "/graphql?query=" + strings.Repeat("+", size))
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		return response.StatusCode
+	}
+	assert.Equal(t, http.StatusMethodNotAllowed, status(31<<10), "it reaches the handler")
+	assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, status(48<<10))
+}
+
+func TestLimitsSeeThroughFragmentsAndVariables(t *testing.T) {
+	g := gatewaytest.Start(t, gatewaytest.Options{})
+	doubling := "{ ...f0 }"
+	for i := range 40 {
+		doubling += fmt.Sprintf(" fragment f%d on Query { ...f%[2]d ...f%[2]d }", i, i+1)
+	}
+	assert.Equal(t, "LIMIT_EXCEEDED", g.Anonymous().Try("%s fragment f40 on Query { __typename }", doubling).Code())
+	assert.Equal(t, "LIMIT_EXCEEDED", g.Anonymous().Try("{ __typename } fragment unused on Query {%s }", repeat(2000, " __typename")).Code())
+	assert.Equal(t, "LIMIT_EXCEEDED", g.Anonymous().Try("{%s }", repeat(100, " a#: __schema { types { fields { name description } } }")).Code())
+	assert.Contains(t, g.Anonymous().Try("{ ...a } fragment a on Query { ...a }").Message(), "within itself")
+
+	const lifetimes = `query ($ids: [ID!]!, $all: Boolean!) { users(ids: $ids) { id history @include(if: $all) { days { date } } } }`
+	ids := "[" + repeat(99, `"u#", `) + `"u"]`
+	assert.Equal(t, "LIMIT_EXCEEDED", g.Admin().WithVariables(lifetimes, `{"all": true, "ids": `+ids+`}`).Code())
+	assert.Empty(t, g.Admin().WithVariables(lifetimes, `{"all": false, "ids": `+ids+`}`).Code())
+}
+
+func TestAUserWhoHammersWritesIsSlowedAndNobodyElse(t *testing.T) {
+	g := gatewaytest.Start(t, gatewaytest.Options{})
+	hundredWrites := "mutation {" + repeat(100, " a#: signIn { alreadySigned }") + "}"
+	for range calendar.WriteBurst / 100 {
+		g.User("u").Data("%s", hundredWrites)
+	}
+	assert.Equal(t, "LIMIT_EXCEEDED", g.User("u").Try("%s", hundredWrites).Code())
+	assert.True(t, g.User("u").Data(`{ me { signedToday } }`).Get("signedToday").Bool())
+	g.User("other").Data("%s", hundredWrites)
+	for range calendar.WriteBurst/100 + 1 {
+		g.Admin().Data("%s", strings.ReplaceAll(hundredWrites, "signIn", `signIn(userId: "u")`))
+	}
+}

@@ -1,0 +1,121 @@
+package gateway_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"streakd/internal/gateway/gatewaytest"
+	"streakd/internal/testbed"
+)
+
+// behindProxy is a store whose Redis is reached through a proxy.
+func behindProxy(t *testing.T, database string) (gatewaytest.Store, *testbed.TCPProxy) {
+	server := testbed.Redis(t)
+	proxy := testbed.Proxy(t, server.Addr)
+	return gatewaytest.OnRedis(t, "redis://"+proxy.Addr, server.Client(), database), proxy
+}
+
+func withAndWithoutDatabase(t *testing.T, test func(t *testing.T, database string)) {
+	t.Run("over sqlite", func(t *testing.T) { test(t, "") })
+	t.Run("alone", func(t *testing.T) { test(t, "none") })
+}
+
+func jsonOf[T any](t *testing.T, value T) string {
+	text, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestAPageIsOneRoundTrip(t *testing.T) {
+	withAndWithoutDatabase(t, func(t *testing.T, database string) {
+		place, proxy := behindProxy(t, database)
+		clock := gatewaytest.ClockAt("2027-01-01")
+		g := gatewaytest.Start(t, gatewaytest.Options{Store: place, Clock: clock, Settings: gatewaytest.SampleSettings(t)})
+		user := g.User("reader")
+		for range 59 {
+			clock.Advance(24 * time.Hour)
+			user.Data(signInQuery)
+		}
+
+		proxy.Reset()
+		page := user.Data(`{ me { timeZone today nextDayAt signedToday lastSignedOn
+			streak { days capped exactDays daysThisMonth startedOn expiresAt }
+			month { signedCount makeUpsLeft days { date status canMakeUp } } before: month(month: "2026-06") { signedCount }
+			wallet { points } campaigns { progress steps { reached } } flags { value } tags } }`)
+		assert.EqualValues(t, 59, page.Get("streak.days").Int())
+		assert.Equal(t, 1, proxy.RoundTrips("reader"))
+
+		proxy.Reset()
+		user.Data(statusQuery)
+		assert.Equal(t, 1, proxy.RoundTrips("reader"))
+		assert.Equal(t, 1, proxy.RoundTrips("bitfield_ro"), "month keys are read with BITFIELD")
+	})
+}
+
+func TestAThousandUsersAreOneRoundTrip(t *testing.T) {
+	withAndWithoutDatabase(t, func(t *testing.T, database string) {
+		place, proxy := behindProxy(t, database)
+		g := gatewaytest.Start(t, gatewaytest.Options{Store: place, Clock: gatewaytest.ClockAt("2027-01-02")})
+		ids := make([]string, 1000)
+		for i := range ids {
+			ids[i] = fmt.Sprint("member", i)
+		}
+		g.User(ids[999]).Data(signInQuery)
+		query := fmt.Sprintf(`{ users(ids: %s) { id signedToday streak { days capped }
+			month { signedCount days { date signed } } before: month(month: "2026-12") { signedCount } } }`, jsonOf(t, ids))
+		g.Admin().Data("%s", query) // the first read in an epoch also checks the database
+
+		proxy.Reset()
+		before := batchesSent(t, "redis", "read")
+		users := g.Admin().Data("%s", query).Array()
+		require.Len(t, users, 1000)
+		assert.Equal(t, ids[999], users[999].Get("id").String())
+		assert.EqualValues(t, 1, users[999].Get("streak.days").Int())
+		// A pipeline this long is still being written when its first replies come, so the proxy sees several
+		// bursts; the store's own count is exact.
+		assert.Equal(t, 1, batchesSent(t, "redis", "read")-before)
+		assert.Positive(t, proxy.RoundTrips("member"))
+	})
+}
+
+func TestReadsOfAnUpToDateUserLeaveTheDatabaseAlone(t *testing.T) {
+	place, _ := behindProxy(t, "")
+	user := gatewaytest.Start(t, gatewaytest.Options{Store: place}).User("u")
+	user.Data(signInQuery)
+	before := batchesSent(t, "sql", "read")
+	assert.True(t, user.Data(statusQuery).Get("signedToday").Bool())
+	assert.Equal(t, before, batchesSent(t, "sql", "read"))
+}
+
+func TestTwoHundredTagsAreOneCommandEachWay(t *testing.T) {
+	var settings strings.Builder
+	settings.WriteString("tags:\n")
+	names := make([]string, 200)
+	for i := range names {
+		names[i] = fmt.Sprint("t", i)
+		fmt.Fprintf(&settings, "  - { name: %s, bit: %d, access: write }\n", names[i], 3*i)
+	}
+	place, _ := behindProxy(t, "none")
+	user := gatewaytest.Start(t, gatewaytest.Options{Store: place, Settings: settings.String()}).User("u")
+	stats := func() string { return place.Redis.Info(t.Context(), "commandstats").Val() }
+
+	user.Data(`mutation { updateTags(add: %s) { userErrors { code } } }`, jsonOf(t, names))
+	assert.Contains(t, stats(), "cmdstat_bitfield:calls=1,")
+	require.NoError(t, place.Redis.ConfigResetStat(t.Context()).Err())
+	assert.JSONEq(t, jsonOf(t, names), user.Data(`{ me { tags } }`).Get("tags").Raw)
+	assert.Contains(t, stats(), "cmdstat_mget:calls=1,")
+	assert.NotContains(t, stats(), "bit")
+}
+
+func TestAQueryPastALimitNeverReachesTheStore(t *testing.T) {
+	place, proxy := behindProxy(t, "none")
+	user := gatewaytest.Start(t, gatewaytest.Options{Store: place}).User("greedy")
+	assert.Equal(t, "LIMIT_EXCEEDED", user.Try(`{ me { history(from: "2000-01-01", to: "9999-12-31") { days { date } } } }`).Code())
+	assert.Zero(t, proxy.RoundTrips("greedy"))
+}
