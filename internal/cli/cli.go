@@ -35,6 +35,8 @@ type commands struct {
 	Layout   layoutCommand   `cmd:"" help:"Print what each stored bit means, or move fields."`
 	Webhooks webhooksCommand `cmd:"" help:"See and resend the webhook events that are waiting."`
 	Import   importCommand   `cmd:"" help:"Merge sign-in history from CSV, or restore a backup."`
+	Export   exportCommand   `cmd:"" help:"Write a backup, or the signed days as CSV, to standard output."`
+	Report   reportCommand   `cmd:"" help:"Print daily active users and their retention."`
 	Adopt    adoptCommand    `cmd:"" help:"Copy what is only in Redis to the database, and pair the two."`
 }
 

@@ -25,6 +25,9 @@ type importCommand struct {
 	DateColumn string       `placeholder:"NAME" help:"The column with the dates; date by default."`
 	DateOrder  daycsv.Order `placeholder:"ORDER" enum:",day-first,month-first" default:"" help:"How to read 01/02/2027: day-first or month-first. Needed only if the file does not settle it."`
 	Encoding   string       `placeholder:"NAME" help:"Such as gbk or windows-1252; UTF-8 by default. A byte-order mark overrides it."`
+
+	Merge         bool `help:"For a backup: a user who has other data here keeps it, and gets the backup's days."`
+	RestoreErased bool `help:"For a backup: also restore users who were erased from this store."`
 }
 
 func (c *importCommand) Run(ctx context.Context, p *Program, f *Flags) error {
@@ -41,8 +44,8 @@ func (c *importCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 		display := importDisplay{program: p, showAll: c.DryRun}
 		summary, err := site.Import(ctx, file, transfer.ImportOptions{
 			CSV:      daycsv.Options{UserColumn: c.UserColumn, DateColumn: c.DateColumn, Order: c.DateOrder},
-			Encoding: c.Encoding, DryRun: c.DryRun, SkipBad: c.SkipBad,
-			Progress: display.progress, BadRow: display.note,
+			Encoding: c.Encoding, DryRun: c.DryRun, SkipBad: c.SkipBad, Merge: c.Merge, RestoreErased: c.RestoreErased,
+			Progress: display.progress, Note: display.note,
 		})
 		display.finish()
 		if err != nil {
@@ -60,22 +63,26 @@ func (f *Flags) withSite(ctx context.Context, work func(transfer.Site) error) er
 }
 
 func (c *importCommand) printSummary(w io.Writer, s transfer.Summary) {
-	verdict := "Imported."
-	if c.DryRun {
-		verdict = "Dry run: nothing was written."
-	}
-	fmt.Fprintf(w, "%s Rows: %d. Users: %d. New days: %d. Days already there: %d.", verdict, s.Rows, s.Users, s.Days.Added, s.Days.Known)
-	for _, unusual := range []struct {
-		label string
-		count int
-	}{
-		{"Bad rows skipped", s.BadRows},
-		{"Days left out as not yet come", s.Days.Future},
-	} {
-		if unusual.count > 0 {
-			fmt.Fprintf(w, " %s: %d.", unusual.label, unusual.count)
+	ifAny := func(label string, count int) {
+		if count > 0 {
+			fmt.Fprintf(w, " %s: %d.", label, count)
 		}
 	}
+	if c.DryRun {
+		fmt.Fprint(w, "Dry run: nothing was written.")
+	} else {
+		fmt.Fprint(w, "Imported.")
+	}
+	if r := s.Restored; r != nil {
+		fmt.Fprintf(w, " Users: %d. Restored: %d. Already there: %d. New days: %d.", s.Rows, r.Written, r.Unchanged, s.Days.Added)
+		ifAny("Users given only their days", r.DaysOnly)
+		ifAny("Erased users left out", r.Erased)
+		ifAny("Ledger entries left out, since there is no database", r.EntriesDropped)
+	} else {
+		fmt.Fprintf(w, " Rows: %d. Users: %d. New days: %d. Days already there: %d.", s.Rows, s.Users, s.Days.Added, s.Days.Known)
+	}
+	ifAny("Bad rows skipped", s.BadRows)
+	ifAny("Days left out as not yet come", s.Days.Future)
 	fmt.Fprintln(w)
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"streakd/internal/calendar"
+	"streakd/internal/transfer/backup"
 	"streakd/internal/transfer/daycsv"
 )
 
@@ -23,17 +24,23 @@ type ImportOptions struct {
 	// Encoding is that of a file with no byte-order mark; UTF-8 when empty.
 	Encoding        string
 	DryRun, SkipBad bool
+	// Merge gives a backup's days to users who have other data in the store; without it they are bad rows.
+	Merge bool
+	// RestoreErased lets a backup bring back users who were erased from the store.
+	RestoreErased bool
 
 	// Progress is told the share of a stage that is done; it is not called while that is unknown.
 	Progress func(stage Stage, share float64)
-	// BadRow is told of each row that cannot be imported.
-	BadRow func(line int, problem error)
+	// Note is told of each row that is bad, or that is not imported whole.
+	Note func(line int, problem error)
 }
 
 // Summary is what an import did, or in a dry run would do.
 type Summary struct {
 	Rows, BadRows, Users int
 	Days                 calendar.Merged
+	// Restored is nil for CSV. A backup has a user a row, and leaves Users at zero.
+	Restored *Restored
 }
 
 // ErrBadRows stops an import that has written nothing.
@@ -45,11 +52,20 @@ type importer struct {
 	summary Summary
 }
 
-// Import reads CSV.
+// Import reads CSV or a backup, whichever the file is.
 func (s Site) Import(ctx context.Context, file io.Reader, options ImportOptions) (Summary, error) {
 	im := &importer{Site: s, ImportOptions: options}
-	text, err := newSource(file, options.Encoding).open(func(share float64) { im.Progress(Checking, share) })
-	if err == nil {
+	source := newSource(file, options.Encoding)
+	text, err := source.open(func(share float64) { im.Progress(Checking, share) })
+	if err != nil {
+		return Summary{}, err
+	}
+	isBackup, err := backup.Begins(text)
+	switch {
+	case err != nil:
+	case isBackup:
+		err = im.restore(ctx, source, text)
+	default:
 		err = im.importCSV(ctx, text)
 	}
 	return im.summary, err
@@ -57,7 +73,7 @@ func (s Site) Import(ctx context.Context, file io.Reader, options ImportOptions)
 
 func (im *importer) reject(line int, problem error) {
 	im.summary.BadRows++
-	im.BadRow(line, problem)
+	im.Note(line, problem)
 }
 
 // verdict stands between checking and writing.

@@ -18,20 +18,26 @@ import (
 type source struct {
 	file     io.Reader
 	encoding string
-	// size is 0 for a pipe, which cannot be read twice.
+	// again is nil for a pipe, which cannot be read twice.
+	again       io.ReaderAt
 	start, size int64
 }
 
 func newSource(file io.Reader, encoding string) *source {
 	s := &source{file: file, encoding: cmp.Or(encoding, "utf-8")}
-	if seeker, ok := file.(io.Seeker); ok {
+	if seeker, ok := file.(interface {
+		io.Seeker
+		io.ReaderAt
+	}); ok {
 		start, startErr := seeker.Seek(0, io.SeekCurrent)
-		if end, err := seeker.Seek(0, io.SeekEnd); startErr == nil && err == nil {
-			s.start, s.size = start, end-start
+		if end, err := seeker.Seek(0, io.SeekEnd); startErr == nil && err == nil && end > start {
+			s.again, s.start, s.size = seeker, start, end-start
 		}
 	}
 	return s
 }
+
+func (s *source) isPipe() bool { return s.again == nil }
 
 // open returns the file as UTF-8, from its start.
 func (s *source) open(progress func(share float64)) (*bufio.Reader, error) {
@@ -44,11 +50,8 @@ func (s *source) open(progress func(share float64)) (*bufio.Reader, error) {
 		decoder = encoding.UTF8Validator
 	}
 	raw := s.file
-	if s.size > 0 {
-		if _, err := s.file.(io.Seeker).Seek(s.start, io.SeekStart); err != nil {
-			return nil, err
-		}
-		raw = &meter{Reader: raw, size: s.size, progress: progress}
+	if !s.isPipe() {
+		raw = &meter{Reader: io.NewSectionReader(s.again, s.start, s.size), size: s.size, progress: progress}
 	}
 	const bufferBytes = 64 << 10
 	decoded := transform.NewReader(bufio.NewReaderSize(raw, bufferBytes), unicode.BOMOverride(decoder))

@@ -35,9 +35,19 @@ func formatID(id string) string {
 	return id
 }
 
+// textFormula unwraps ="007", with which other programs keep leading zeros. It is empty for any other cell.
+func textFormula(cell string) string {
+	if inner, ok := strings.CutPrefix(cell, `="`); ok && strings.HasSuffix(inner, `"`) {
+		return inner[:len(inner)-1]
+	}
+	return ""
+}
+
 func parseID(cell string) (string, error) {
 	id, marked := strings.CutPrefix(cell, textMark)
-	if !marked || !needsMark(id) {
+	if quoted := textFormula(cell); quoted != "" {
+		id = quoted
+	} else if !marked || !needsMark(id) {
 		id = strings.TrimSpace(cell)
 		switch {
 		case isGarbled(id):

@@ -43,14 +43,18 @@ func (s *Spool) flush() (err error) {
 
 func (s *Spool) Len() int64 { return s.filed + int64(len(s.pending)) }
 
-// Section reads the bytes from one offset up to another.
-func (s *Spool) Section(from, to int64) io.Reader {
-	inMemory := bytes.NewReader(s.pending[max(0, from-s.filed):max(0, to-s.filed)])
-	if from >= s.filed {
-		return inMemory
+func (s *Spool) ReadAt(b []byte, offset int64) (n int, err error) {
+	if offset < s.filed {
+		if n, err = s.file.ReadAt(b[:min(int64(len(b)), s.filed-offset)], offset); err != nil || n == len(b) {
+			return n, err
+		}
 	}
-	return io.MultiReader(io.NewSectionReader(s.file, from, min(to, s.filed)-from), inMemory)
+	more, err := bytes.NewReader(s.pending).ReadAt(b[n:], offset+int64(n)-s.filed)
+	return n + more, err
 }
+
+// Section reads the bytes from one offset up to another.
+func (s *Spool) Section(from, to int64) io.Reader { return io.NewSectionReader(s, from, to-from) }
 
 func (s *Spool) Close() {
 	if s.file != nil {

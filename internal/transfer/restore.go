@@ -1,0 +1,206 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"streakd/internal/calendar"
+	"streakd/internal/layout"
+	"streakd/internal/store"
+	"streakd/internal/transfer/backup"
+	"streakd/internal/transfer/spool"
+)
+
+// entriesPerBatch does for long ledgers what usersPerBatch does for users.
+const entriesPerBatch = 2000
+
+// Restored counts a backup's users by what became of them.
+type Restored struct {
+	Written, Unchanged int
+	// DaysOnly had other data in the store, and kept it.
+	DaysOnly int
+	// Erased were left out.
+	Erased int
+	// EntriesDropped are ledger entries that had no database to go to.
+	EntriesDropped int
+}
+
+// restore reads the backup twice: as a dry run, which finds every fault, and then to write.
+func (im *importer) restore(ctx context.Context, file *source, text io.Reader) error {
+	var copied spool.Spool
+	defer copied.Close()
+	if file.isPipe() && !im.DryRun {
+		text = io.TeeReader(text, &copied)
+	}
+	checking := &restorer{importer: im}
+	if err := checking.run(ctx, text); err != nil {
+		return err
+	}
+	if err := im.verdict(); err != nil || im.DryRun {
+		return err
+	}
+
+	if file.isPipe() {
+		file = &source{again: &copied, size: copied.Len(), encoding: "utf-8"}
+	}
+	text, err := file.open(func(share float64) { im.Progress(Writing, share) })
+	if err != nil {
+		return err
+	}
+	rejected := im.summary.BadRows
+	im.summary = Summary{}
+	writing := &restorer{importer: im, write: true}
+	if err := writing.run(ctx, text); err != nil {
+		return im.interrupted(err)
+	}
+	if late := im.summary.BadRows - rejected; late > 0 {
+		return fmt.Errorf("users who changed during the restore, and were left as they are: %d; the others are restored. "+
+			"Run it again to see who they are", late)
+	}
+	return nil
+}
+
+// restorer is one pass over a backup.
+type restorer struct {
+	*importer
+	write bool
+
+	rows    []backup.Row
+	entries int
+}
+
+func (r *restorer) run(ctx context.Context, text io.Reader) error {
+	r.summary.Restored = &Restored{}
+	reader, err := backup.NewReader(text)
+	if err != nil {
+		return err
+	}
+	target, err := r.targetFor(ctx, reader.Layout)
+	if err != nil {
+		return err
+	}
+	err = reader.Each(target, func(row backup.Row) error {
+		if r.summary.Rows++; row.Problem != nil {
+			r.refuse(row.Line, row.Problem)
+			return ctx.Err()
+		}
+		if r.Database != nil {
+			balanceLedger(row.User, r.Calendar.Now())
+		}
+		r.rows, r.entries = append(r.rows, row), r.entries+len(row.User.Ledger)
+		if len(r.rows) < usersPerBatch && r.entries < entriesPerBatch {
+			return nil
+		}
+		return r.flush(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	return r.flush(ctx)
+}
+
+func (r *restorer) targetFor(ctx context.Context, arriving layout.Placement) (backup.Target, error) {
+	recorded, err := r.recordedPlacement(ctx)
+	added := layout.Placement{Flags: newcomers(recorded.Flags, arriving.Flags), Tags: newcomers(recorded.Tags, arriving.Tags)}
+	if err == nil && r.write {
+		err = r.record(ctx, added)
+	}
+	return backup.Target{
+		Placement: layout.Placement{Flags: slices.Concat(recorded.Flags, added.Flags), Tags: slices.Concat(recorded.Tags, added.Tags)},
+		Horizon:   store.Everything(r.Calendar.Now()).Months.To,
+		CheckZone: func(name string) error {
+			_, err := r.Calendar.Settings().Zone(name)
+			return err
+		},
+	}, err
+}
+
+// refuse tells of a row in the first pass, and only counts it in the second.
+func (r *restorer) refuse(line int, problem error) {
+	if r.write {
+		r.summary.BadRows++
+	} else {
+		r.reject(line, problem)
+	}
+}
+
+func (r *restorer) flush(ctx context.Context) (err error) {
+	for r.entries = 0; len(r.rows) > 0 && err == nil; {
+		if r.rows, err = r.attempt(ctx, r.rows); err == nil {
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// attempt returns the rows of the users whom a gateway changed first.
+func (r *restorer) attempt(ctx context.Context, rows []backup.Row) ([]backup.Row, error) {
+	overlays, err := r.overlays(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	var changes []*store.Change
+	var arrivals []calendar.Arrival
+	for _, o := range overlays {
+		switch {
+		case o.fate == restorable:
+			changes = append(changes, o.change)
+		case o.fate == diverged && r.Merge:
+			arrivals = append(arrivals, calendar.Arrival{User: o.User.User, Days: o.User.Days})
+		}
+	}
+	merged, err := r.Calendar.Merge(ctx, arrivals, !r.write)
+	if err != nil {
+		return nil, err
+	}
+	r.summary.Days.Add(merged)
+	var conflicts []*store.Change
+	if r.write && len(changes) > 0 {
+		if conflicts, err = r.Store.Commit(ctx, changes...); err != nil {
+			return nil, err
+		}
+	}
+	var again []backup.Row
+	for _, o := range overlays {
+		if slices.Contains(conflicts, o.change) {
+			again = append(again, o.Row)
+		} else {
+			r.count(&o)
+		}
+	}
+	return again, nil
+}
+
+var errErased = errors.New("was erased from this store, and is left out; --restore-erased brings such users back")
+
+func (r *restorer) count(o *overlay) {
+	counts := r.summary.Restored
+	switch {
+	case o.fate == restorable:
+		counts.Written++
+		r.summary.Days.Added += o.newDays
+		if r.Database == nil {
+			counts.EntriesDropped += len(o.User.Ledger)
+		}
+	case o.fate == unchanged:
+		counts.Unchanged++
+	case o.fate == erased:
+		counts.Erased++
+		r.remark(o, errErased)
+	case r.Merge:
+		counts.DaysOnly++
+		r.remark(o, fmt.Errorf("gets the backup's days, and keeps the store's %s", o.differences()))
+	default:
+		r.refuse(o.Line, fmt.Errorf("user %q already has other data here: %s; --merge keeps that, and adds the backup's days", o.User.User, o.differences()))
+	}
+}
+
+// remark speaks in the last pass alone.
+func (r *restorer) remark(o *overlay, what error) {
+	if r.write || r.DryRun {
+		r.Note(o.Line, fmt.Errorf("user %q %w", o.User.User, what))
+	}
+}
