@@ -85,11 +85,13 @@ test("a refused make-up gives its reason", async (t) => {
 test("an open page follows the server across midnight into a new month", async (t) => {
   const server = await Streakd.start(t, { now: "2025-01-31T12:00:00Z", settings });
   const page = await newPage(t, browser);
+  await page.clock.install();
   await page.goto(server.link);
   await page.getByRole("button", { name: "Sign in today" }).click();
-  await expectDay(page, "2025-01-31", "SIGNED");
+  await expectText(page.locator(".year .summary"), /^1 day signed/);
 
   await server.restart("2025-01-31T23:59:57Z");
+  await page.clock.fastForward("12:01:00");
 
   await expectDay(page, "2025-02-01", "OPEN");
   await page.getByRole("button", { name: "Sign in today" }).click();
@@ -231,7 +233,7 @@ test("a Chinese browser gets Chinese", async (t) => {
 
   await page.getByRole("button", { name: "立即签到" }).click();
 
-  await expectText(page.locator(".toast"), /签到成功。\s?获得 10 积分。/);
+  await expectText(page.locator(".toast"), "签到成功。获得 10 积分。");
   await expectText(page.locator("#month-name"), "2027年3月");
   await page.getByRole("link", { name: "English" }).click();
   await expectText(page.locator("#month-name"), "March 2027");

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { expectDay, expectText, newPage } from "../support/browser.js";
+import { startRedis } from "../support/redis.js";
 import { Streakd } from "../support/streakd.js";
 import { browserForSuite } from "../support/suite.js";
 
@@ -79,6 +80,19 @@ test("an admin sees daily actives and retention", async (t) => {
   assert.deepEqual(await firstOfMarch("#retention"), ["Mar 1", "4", "75%", "25%", "–"]);
   const heights = await page.locator("#activity rect").evaluateAll((bars) => bars.map((bar) => Number(bar.getAttribute("height"))));
   assert.deepEqual(heights.filter((height) => height > 0), [100, 75, 25]);
+});
+
+test("with no database the calendar works, with no history, and the reports say why they are missing", async (t) => {
+  const settings = "campaigns: [{ id: daily, title: Daily, daily: [{ points: 10 }] }]";
+  const server = await Streakd.start(t, { now, settings, flags: ["--redis", await startRedis(t), "--database", "none"] });
+  const page = await newPage(t, browser);
+  await page.goto(`${server.origin}/#token=${await server.token("ops", "--admin")}`);
+
+  await page.getByRole("button", { name: "Sign in today" }).click();
+
+  await expectText(page.locator("[data-currency=points] dd"), "10");
+  await expectText(page.locator(".reports"), "Reports need a database, and this server runs without one.");
+  assert.equal(await page.locator(".ledger").count(), 0);
 });
 
 test("ids, titles and items that look like markup stay text", async (t) => {

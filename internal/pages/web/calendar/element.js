@@ -277,7 +277,7 @@ export class StreakCalendar extends HTMLElement {
     const text = this.#text;
     if (alreadySigned) return this.#say(text.alreadySigned, "check");
     const earned = describeRewards(rewards, text);
-    this.#say(earned ? `${headline} ${text.earned(earned)}` : headline, "check");
+    this.#say(earned ? text.earned(headline, earned) : headline, "check");
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) {
       this.#root.querySelector(".flame")?.animate({ scale: [1, 1.3, 0.95, 1] }, { duration: 600, easing: "ease-out" });
     }

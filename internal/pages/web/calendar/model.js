@@ -33,7 +33,7 @@ export class CalendarModel {
   page = null;
   /** @type {Year | null} */
   year = null;
-  /** Why the last request failed; null when it did not. @type {RequestError | null} */
+  /** Why what is known may be out of date; only a fresh page clears it. @type {RequestError | null} */
   failure = null;
   writing = false;
 
@@ -167,6 +167,7 @@ export class CalendarModel {
     if (this.#closed) return;
     if (page.today !== this.page?.today) this.#earlyChecks = 0;
     this.page = page;
+    this.failure = null;
     this.#observer.loaded(page, exchange);
     // The heat map's range follows from the server's today, and the rest need not wait for it.
     void this.#inTurn(() => this.#loadYear(page.today));
@@ -177,6 +178,7 @@ export class CalendarModel {
     const start = startOfWeeks(today, heatMapWeeks, this.weekStart);
     const query = yearQuery(this.#source.userId, start < firstDate ? firstDate : start);
     this.year = /** @type {{ me: { history: Year } }} */ (await this.#send(query)).me.history;
+    this.#failures = 0;
   }
 
   async #checkDay() {
@@ -197,15 +199,14 @@ export class CalendarModel {
       let result;
       try {
         result = await task();
-        this.failure = null;
       } catch (error) {
         this.failure = error instanceof RequestError ? error : new RequestError("INTERNAL", String(error));
+        this.#failures++;
+        if (!this.#closed) this.#observer.failed(this.failure);
       }
       if (this.#closed) return undefined;
-      this.#failures = this.failure ? this.#failures + 1 : 0;
       this.#setTimer();
       this.#observer.changed();
-      if (this.failure) this.#observer.failed(this.failure);
       return result;
     };
     const done = this.#queue.then(run);

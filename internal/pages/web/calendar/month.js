@@ -44,7 +44,7 @@ export function monthCard(page, state, text) {
       html("div", { class: "pager" },
         pagerButton("previous-month", "left", text.previousMonth, month > monthOf(firstDate)),
         pagerButton("next-month", "right", text.nextMonth, month < monthOf(page.today)))),
-    html("table", { role: "grid", "aria-labelledby": "month-name" },
+    html("table", { class: page.wallet.makeUpCards > 0 && "has-cards", role: "grid", "aria-labelledby": "month-name" },
       html("thead", {}, weekdayRow(`${month}-01`, state.weekStart, text)),
       html("tbody", {}, weeksOf(days, state.weekStart).map((week) =>
         html("tr", {}, week.map((day, column) => {

@@ -95,7 +95,9 @@ export function setTimeZoneMutation(timeZone) {
 /** @param {string} date @param {string | null} timeZone @returns {Operation} */
 export function signInMutation(date, timeZone) {
   const query = `mutation SignIn(
-  $date: Date, $timeZone: String, $month: YearMonth
+  $date: Date
+  $timeZone: String
+  $month: YearMonth
 ) {
   signIn(date: $date, timeZone: $timeZone) {
     ${dayPayloadFields}

@@ -40,9 +40,9 @@ function ledgerRow(entry, { today, timeZone }, text) {
     rewardChips(entry, text));
 }
 
-/** A card or a freeze is spent on an earlier day than that of its entry. @param {LedgerEntry} entry @param {Messages} text */
+/** A make-up, a freeze or a repair is for another day than that of its entry. @param {LedgerEntry} entry @param {Messages} text */
 function entryTitle({ title, kind, date }, text) {
   const name = title ?? text.entries[kind] ?? kind;
-  if (date === null || (kind !== "MAKE_UP" && kind !== "FREEZE_SPENT")) return name;
+  if (date === null || kind === "REWARD") return name;
   return `${name} · ${formatDate(date, text.locale, { month: "short", day: "numeric" })}`;
 }

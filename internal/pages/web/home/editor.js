@@ -83,7 +83,7 @@ export function queryEditor(server, afterMutation, words) {
     reset.hidden = true;
     if (!latest) return;
     query.write(latest.query);
-    variables.write(JSON.stringify(latest.variables));
+    variables.write(JSON.stringify(latest.variables, null, 1).replace(/\n ?/g, " "));
     print(latest.response);
   }
 
@@ -102,7 +102,7 @@ export function queryEditor(server, afterMutation, words) {
     }
   }
 
-  const element = html("section", { class: "panel editor", "aria-labelledby": "editor-title" },
+  const element = html("section", { class: "panel editor", hidden: true, "aria-labelledby": "editor-title" },
     html("div", { class: "editor-head" },
       html("div", {}, html("h2", { id: "editor-title" }, words.queryTitle), html("p", { class: "note" }, words.queryHint)),
       reset,
@@ -119,6 +119,7 @@ export function queryEditor(server, afterMutation, words) {
     element,
     show: (/** @type {Exchange} */ exchange) => {
       latest = exchange;
+      element.hidden = false;
       if (reset.hidden) follow();
     },
   };

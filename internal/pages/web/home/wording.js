@@ -14,7 +14,7 @@ const homeEnglish = {
   renewText: "The server did not accept this token. Make another on the machine that runs streakd:",
 
   queryTitle: "The query behind this page",
-  queryHint: "Edit it and run it, with Ctrl+Enter or ⌘+Enter.",
+  queryHint: "Edit it; Ctrl+Enter runs it.",
   query: "Query",
   variables: "Variables",
   response: "Response",
@@ -59,7 +59,7 @@ const homeChinese = {
   renewText: "服务器未接受此令牌。请在运行 streakd 的机器上重新生成：",
 
   queryTitle: "本页使用的查询",
-  queryHint: "可直接编辑，按 Ctrl+Enter 或 ⌘+Enter 运行。",
+  queryHint: "可直接编辑，Ctrl+Enter 运行。",
   query: "查询",
   variables: "变量",
   response: "响应",

@@ -1,6 +1,7 @@
 /** The playground's tabs. The first is the one that opens. */
 export const exampleQueries = [
-  `# Signs today in. Run it twice: a repeat is a success that pays nothing.
+  `# Signs today in. Run it twice:
+# a repeat is a success that pays nothing.
 mutation SignIn {
   signIn {
     alreadySigned
@@ -13,7 +14,8 @@ mutation SignIn {
   }
 }
 `,
-  `# The streak and this month, read in one round trip to the store.
+  `# The streak and this month,
+# read in one round trip to the store.
 query Calendar {
   me {
     timeZone
@@ -28,7 +30,8 @@ query Calendar {
   }
 }
 `,
-  `# Every streak so far, and the weeks in a row with three days or more.
+  `# Every streak so far, and the
+# weeks in a row with three days or more.
 query History {
   me {
     periodStreak(period: WEEK, atLeast: 3)
@@ -40,7 +43,8 @@ query History {
   }
 }
 `,
-  `# Campaigns come from streakd.yaml; "streakd init" writes a sample.
+  `# Campaigns come from streakd.yaml;
+# "streakd init" writes a sample.
 query Rewards {
   me {
     wallet { points makeUpCards freezes }
@@ -51,7 +55,8 @@ query Rewards {
   }
 }
 `,
-  `# Needs an admin's token: streakd token USER --admin
+  `# Needs an admin's token:
+# streakd token USER --admin
 query Admin {
   users(ids: ["demo", "1001"]) {
     id
