@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -30,29 +29,30 @@ type failure struct {
 func (s *site) drill(t *testing.T, failures ...failure) {
 	defer s.report(t)
 	l := s.startLoad(t)
-	rounds := shortOrLong(1, 8)
-	slowest := make([]time.Duration, len(failures))
+	recoveries := make([][]time.Duration, len(failures))
 	time.Sleep(calm)
-	for range rounds {
-		for i, f := range failures {
-			slowest[i] = max(slowest[i], l.suffer(t, f))
-			time.Sleep(calm)
-		}
+	for turn := 0; turn < shortOrLong(1, 8)*len(failures) && !t.Failed(); turn++ {
+		i := turn % len(failures)
+		recoveries[i] = append(recoveries[i], l.suffer(t, failures[i]))
+		time.Sleep(calm)
 	}
 	l.stop()
-	for i, f := range failures {
-		t.Logf("%d x %s: right again after at most %s", rounds, f.name, slowest[i].Round(time.Millisecond))
+	for i, times := range recoveries {
+		if len(times) > 0 {
+			t.Logf("%d x %s; slowest recovery %s", len(times), failures[i].name, slices.Max(times).Round(time.Millisecond))
+		}
 	}
 
 	s.audit(t)
-	if s.redis != nil && s.hasLedger {
+	if s.redis != nil && s.hasLedger && !t.Failed() {
 		// Redis could be hiding what the database lacks.
 		l.suffer(t, flushRedis)
 		s.audit(t)
 	}
 }
 
-// suffer causes a failure, and returns how long after it a request last failed or a read was wrong.
+// suffer causes a failure, and returns its recovery: how long after the servers were back a check last failed.
+// That is zero when every check was right at its first try.
 func (l *load) suffer(t *testing.T, f failure) time.Duration {
 	j := l.journal
 	excuseUntil := func(back time.Time) {
@@ -68,31 +68,29 @@ func (l *load) suffer(t *testing.T, f failure) time.Duration {
 	back := time.Now()
 	excuseUntil(back)
 
-	var recovery time.Duration
-	untilRight := func(check func() error) {
-		for {
-			sent := time.Since(back)
-			err := check()
-			if err == nil {
-				return
+	recovery, err := l.awaitRecovery(back)
+	assert.NoError(t, err, "%s after %s", recoveryLimit, f.name)
+	return recovery
+}
+
+// awaitRecovery has every gateway read every user and take a write, each until it is right.
+func (l *load) awaitRecovery(back time.Time) (recovery time.Duration, err error) {
+	var checks []func() error
+	for accounts := range slices.Chunk(l.journal.everyAccount(), usersPerRead) {
+		for _, gateway := range l.gateways {
+			checks = append(checks, func() error { return l.expectPromisesKept(gateway, accounts...) })
+		}
+	}
+	for _, gateway := range l.gateways {
+		checks = append(checks, func() error { return l.send(gateway, l.journal.addition(l.busyAccount())) })
+	}
+	for _, check := range checks {
+		for err := check(); err != nil; err = check() {
+			if recovery = time.Since(back); recovery > recoveryLimit {
+				return recovery, err
 			}
-			require.Less(t, sent, recoveryLimit, "after %s: %v", f.name, err)
-			recovery = time.Since(back)
 			time.Sleep(20 * time.Millisecond)
 		}
 	}
-	for _, gateway := range l.gateways {
-		require.True(t, gateway.Running(), "after %s, a gateway has ended", f.name)
-	}
-	for accounts := range slices.Chunk(j.everyAccount(), usersPerRead) {
-		for _, gateway := range l.gateways {
-			untilRight(func() error { return l.expectPromisesKept(gateway, accounts...) })
-		}
-	}
-	for _, gateway := range l.gateways {
-		w := j.addition(l.busyAccount())
-		untilRight(func() error { return l.send(gateway, w) })
-	}
-	assert.Less(t, recovery, recoveryLimit, "after %s", f.name)
-	return recovery
+	return recovery, nil
 }

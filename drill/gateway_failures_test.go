@@ -34,7 +34,7 @@ func killBetweenCommitAndCopy(proxy *testbed.TCPProxy) failure {
 				return
 			}
 		}
-		t.Fatal("the gateway was never caught between the commit and the copy")
+		t.Fatal("no write that was kept from Redis ever showed in the ledger after the restart")
 	}}
 }
 
