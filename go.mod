@@ -1,6 +1,6 @@
 module streakd
 
-go 1.26.8
+go 1.26.0
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
@@ -68,3 +68,5 @@ require (
 )
 
 tool github.com/99designs/gqlgen
+
+ignore node_modules
