@@ -7,11 +7,11 @@ import (
 
 // splitTime cuts a cell where the hour before its first colon begins.
 func splitTime(cell string) (date, clock string) {
-	colon := strings.IndexByte(cell, ':')
-	if colon < 0 {
+	throughHour, _, timed := strings.Cut(cell, ":")
+	if !timed {
 		return cell, ""
 	}
-	date = strings.TrimRight(cell[:colon], "0123456789")
+	date = strings.TrimRight(throughHour, "0123456789")
 	clock = cell[len(date):]
 	for _, halfOfDay := range []string{"上午", "下午"} {
 		date = strings.TrimSuffix(strings.TrimRight(date, " "), halfOfDay)

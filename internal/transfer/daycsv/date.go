@@ -26,6 +26,8 @@ const orderFlags = "--date-order day-first or --date-order month-first"
 // The errors go on from `the date "…"`.
 var (
 	errNotADate   = errors.New("is not in a known form: write it as 2027-01-31")
+	errEmptyDate  = errors.New("is empty")
+	errCounter    = errors.New("looks like a spreadsheet's day number or a Unix time: format the column as dates, such as 2027-01-31")
 	errNoSuchDate = errors.New("is not on the calendar")
 	errTooEarly   = errors.New("is before 2000-01-01, the first that can be kept")
 	errShortYear  = errors.New("has a two-digit year: write all four or, if the year comes last, give " + orderFlags)
@@ -36,6 +38,7 @@ var (
 	yearFirst   = regexp.MustCompile(`^(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日号일]?$`)
 	undivided   = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:[T ]?(?:[01]\d|2[0-3])[0-5]\d[0-5]\d)?$`)
 	yearLast    = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)$`)
+	counter     = regexp.MustCompile(`^(\d{5}|\d{10}|\d{13})([.,]\d+)?$`)
 	namedMonths = []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006"}
 )
 
@@ -64,7 +67,14 @@ func readDate(text string, given Order) reading {
 			return certain(dateOf(t.Format("2006"), t.Format("1"), t.Format("2")))
 		}
 	}
-	return reading{err: errNotADate}
+	switch {
+	case text == "":
+		return reading{err: errEmptyDate}
+	case counter.MatchString(text):
+		return reading{err: errCounter}
+	default:
+		return reading{err: errNotADate}
+	}
 }
 
 func readYearLast(first, separator, second, year string, given Order) reading {
