@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -92,7 +93,7 @@ func (a api) send(query string, values variables) (result, error) {
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
 		return result{}, fmt.Errorf("%s answered %s, and no GraphQL: %w", a.endpoint, response.Status, err)
 	}
-	if problems := append(answer.Errors, answer.Data.Result.UserErrors...); len(problems) > 0 {
+	if problems := slices.Concat(answer.Errors, answer.Data.Result.UserErrors); len(problems) > 0 {
 		return result{}, fmt.Errorf("streakd refused: %s", problems[0].Message)
 	}
 	return answer.Data.Result, nil
