@@ -69,5 +69,11 @@ func (s Span) Contains(m Month) bool { return s.From <= m && m <= s.To }
 
 // Union is the shortest span that holds both.
 func (s Span) Union(other Span) Span {
+	if s.Len() == 0 {
+		return other
+	}
+	if other.Len() == 0 {
+		return s
+	}
 	return Span{From: min(s.From, other.From), To: max(s.To, other.To)}
 }

@@ -178,3 +178,25 @@ func TestUntaggedKeysOnAClusterNeedAdopt(t *testing.T) {
 	g.Admin().Data(`mutation { eraseUser(userId: "1001") { user { id } } }`)
 	assert.Zero(t, cluster.Client().Exists(t.Context(), untagged).Val())
 }
+
+func TestAdoptSavesOldBitsOfUsersWhoAreUpToDate(t *testing.T) {
+	m := startMirrored(t)
+	m.User("u").Data(signInQuery)
+	m.setBit(t, "u", "201006", 1)
+	adopt(t, m.options.Store)
+	require.NoError(t, m.redis.Client().FlushAll(t.Context()).Err())
+	assert.Equal(t, "2010-06-01", m.User("u").Data(`{ me { history { from } } }`).Get("history.from").String())
+}
+
+func TestANewEpochUndoesWhatWasChangedOnlyInRedis(t *testing.T) {
+	m := startMirrored(t)
+	useEveryFeature(m.Gateway, "u")
+	want, keys := m.User("u").Data(wholeUser).Raw, m.options.Store.KeysOf("u")
+	for _, key := range []string{keys.Tags(), keys.Marks(2026), string(keys) + "202701"} {
+		m.Stop()
+		require.NoError(t, m.redis.Client().Del(t.Context(), key).Err())
+		m.Gateway = gatewaytest.Start(t, m.options)
+		m.User("u").Data(statusQuery)
+		assert.Equal(t, want, m.User("u").Data(wholeUser).Raw, key)
+	}
+}

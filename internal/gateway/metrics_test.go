@@ -12,9 +12,9 @@ import (
 	"streakd/internal/metrics"
 )
 
-func batchesSent(t *testing.T, store, kind string) int {
+func readsSent(t *testing.T, store string) int {
 	var metric dto.Metric
-	require.NoError(t, metrics.Batches.WithLabelValues(store, kind).(prometheus.Metric).Write(&metric))
+	require.NoError(t, metrics.Batches.WithLabelValues(store, "read").(prometheus.Metric).Write(&metric))
 	return int(metric.GetHistogram().GetSampleCount())
 }
 

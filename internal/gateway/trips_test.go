@@ -72,14 +72,14 @@ func TestAThousandUsersAreOneRoundTrip(t *testing.T) {
 		g.Admin().Data("%s", query) // the first read in an epoch also checks the database
 
 		proxy.Reset()
-		before := batchesSent(t, "redis", "read")
+		before := readsSent(t, "redis")
 		users := g.Admin().Data("%s", query).Array()
 		require.Len(t, users, 1000)
 		assert.Equal(t, ids[999], users[999].Get("id").String())
 		assert.EqualValues(t, 1, users[999].Get("streak.days").Int())
 		// A pipeline this long is still being written when its first replies come, so the proxy sees several
 		// bursts; the store's own count is exact.
-		assert.Equal(t, 1, batchesSent(t, "redis", "read")-before)
+		assert.Equal(t, 1, readsSent(t, "redis")-before)
 		assert.Positive(t, proxy.RoundTrips("member"))
 	})
 }
@@ -88,9 +88,9 @@ func TestReadsOfAnUpToDateUserLeaveTheDatabaseAlone(t *testing.T) {
 	place, _ := behindProxy(t, "")
 	user := gatewaytest.Start(t, gatewaytest.Options{Store: place}).User("u")
 	user.Data(signInQuery)
-	before := batchesSent(t, "sql", "read")
+	before := readsSent(t, "sql")
 	assert.True(t, user.Data(statusQuery).Get("signedToday").Bool())
-	assert.Equal(t, before, batchesSent(t, "sql", "read"))
+	assert.Equal(t, before, readsSent(t, "sql"))
 }
 
 func TestTwoHundredTagsAreOneCommandEachWay(t *testing.T) {

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -68,7 +69,7 @@ func FuzzADiffWritesOnlyWhatChanged(f *testing.F) {
 	f.Add([]byte{0xF0}, []byte{0x0F, 0, 0})
 	f.Add([]byte{}, []byte(strings.Repeat("\xff", 20)))
 	f.Fuzz(func(t *testing.T, before, after []byte) {
-		after = append(after[:len(after):len(after)], make([]byte, max(0, len(before)-len(after)))...)
+		after = append(slices.Clip(after), make([]byte, max(0, len(before)-len(after)))...)
 		result := append([]byte{}, before...)
 		for _, op := range Diff(before, after) {
 			slot := Slot{Type: op.Type, Offset: op.Offset}

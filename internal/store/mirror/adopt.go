@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"streakd/internal/store"
 	"streakd/internal/store/redisstore"
@@ -20,8 +21,7 @@ func (s *Store) Adopted(ctx context.Context) (bool, error) {
 	return progress == adoptionDone, err
 }
 
-// Adopt copies to the database what is only in Redis, by reading every user there: a read catches up each
-// one who has not been in this epoch. A pass that was cut short goes on where it stopped.
+// Adopt copies to the database what is only in Redis. A pass that was cut short goes on where it stopped.
 func (s *Store) Adopt(ctx context.Context, progress func(keys int)) error {
 	saved, err := s.database.Setting(ctx, adoptionSetting)
 	if err != nil {
@@ -45,7 +45,7 @@ func (s *Store) Adopt(ctx context.Context, progress func(keys int)) error {
 		if len(page.Keys) == 0 {
 			return nil
 		}
-		if _, err := s.Read(ctx, page.Users(), store.Query{Months: store.NoMonths}); err != nil {
+		if err := s.adoptPage(ctx, page); err != nil {
 			return err
 		}
 		progress(len(page.Keys))
@@ -62,4 +62,32 @@ func (s *Store) Adopt(ctx context.Context, progress func(keys int)) error {
 		return err
 	}
 	return save(adoptionDone)
+}
+
+// adoptPage catches up the users of whom the database lacks a month key's bits, or a head's version.
+// A user's keys come on many pages, and only the first then costs the read of a lifetime.
+func (s *Store) adoptPage(ctx context.Context, page *redisstore.Page) error {
+	signed, err := s.redis.ReadMonths(ctx, page.Keys)
+	if err != nil {
+		return err
+	}
+	users := page.Users()
+	heads, err := s.redis.Read(ctx, users, store.Query{Months: store.NoMonths})
+	if err != nil {
+		return err
+	}
+	states, err := s.database.States(users)
+	if err != nil {
+		return err
+	}
+	var lacking []string
+	for i, key := range page.Keys {
+		user, _ := slices.BinarySearch(users, key.User)
+		state, version := &states[user], heads[user].Head.Version
+		if version != state.Head.Version || version == 0 && !key.IsMonth || signed[i]&^state.Days.Month(key.Month).Signed != 0 {
+			lacking = append(lacking, key.User)
+		}
+	}
+	_, err = s.catchUp(ctx, lacking)
+	return err
 }

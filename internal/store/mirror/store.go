@@ -54,6 +54,9 @@ func (s *Store) Read(ctx context.Context, users []string, query store.Query) ([]
 	if err != nil {
 		return nil, err
 	}
+	if err := s.confirm(ctx, epoch, records, query.Months); err != nil {
+		return nil, err
+	}
 	if err := s.refresh(ctx, records, func(r *store.Record) bool { return r.Head.Epoch < epoch }); err != nil || query.Receipt == nil {
 		return records, err
 	}

@@ -46,10 +46,7 @@ func (l *commandList) update(change *store.Change, head []byte) {
 }
 
 func (l *commandList) updateDays(before, after days.Sheet) {
-	span, marksDone := after.Span(), 0
-	if len(before.Months) > 0 {
-		span = span.Union(before.Span())
-	}
+	span, marksDone := after.Span().Union(before.Span()), 0
 	for m := span.From; m <= span.To; m++ {
 		old, month := before.Month(m), after.Month(m)
 		if old.Signed != month.Signed {

@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -124,24 +125,49 @@ func (s *Store) FindForeign(ctx context.Context, pages int) (Foreign, error) {
 	return found, err
 }
 
+// ReadMonths returns the signed mask of each key that is a month's, and zero for the others.
+func (s *Store) ReadMonths(ctx context.Context, keys []layout.ParsedKey) ([]uint32, error) {
+	return s.readMonths(ctx, s.keys, keys)
+}
+
+func (s *Store) readMonths(ctx context.Context, spelling layout.Keys, keys []layout.ParsedKey) ([]uint32, error) {
+	pipeline := s.client.Pipeline()
+	replies := make([]*redis.IntSliceCmd, len(keys))
+	for i, key := range keys {
+		if key.IsMonth {
+			replies[i] = pipeline.BitFieldRO(ctx, spelling.Of(key.User).Month(key.Month), layout.MonthType, layout.MonthOffset)
+		}
+	}
+	// A key of another type is not a calendar, and must not stop a scan for good.
+	if _, err := pipeline.Exec(ctx); connectionError(err) != nil {
+		return nil, unavailable(err)
+	}
+	masks := make([]uint32, len(keys))
+	for i, reply := range replies {
+		if reply == nil || redis.HasErrorPrefix(reply.Err(), "WRONGTYPE") {
+			continue
+		}
+		if len(reply.Val()) != 1 {
+			return nil, unavailable(cmp.Or(reply.Err(), errShortReply))
+		}
+		masks[i] = layout.SignedMask(keys[i].Month, reply.Val()[0])
+	}
+	return masks, nil
+}
+
 // CopyUntagged sets the bits of untagged month keys in their tagged twins. The originals stay.
 func (s *Store) CopyUntagged(ctx context.Context, keys []layout.ParsedKey) error {
-	reads := s.client.Pipeline()
-	originals := make([]*redis.IntSliceCmd, len(keys))
-	for i, key := range keys {
-		originals[i] = reads.BitFieldRO(ctx, s.keys.Untagged().Of(key.User).Month(key.Month), layout.MonthType, layout.MonthOffset)
-	}
-	if _, err := reads.Exec(ctx); err != nil {
-		return unavailable(err)
+	masks, err := s.readMonths(ctx, s.keys.Untagged(), keys)
+	if err != nil {
+		return err
 	}
 	writes := s.client.Pipeline()
 	for i, key := range keys {
-		signed := layout.SignedMask(key.Month, originals[i].Val()[0])
-		if ops := layout.Diff(layout.EncodeMonth(0), layout.EncodeMonth(signed)); len(ops) > 0 {
+		if ops := layout.Diff(layout.EncodeMonth(0), layout.EncodeMonth(masks[i])); len(ops) > 0 {
 			writes.BitField(ctx, s.keys.Of(key.User).Month(key.Month), bitfieldArgs(ops)...)
 		}
 	}
-	_, err := writes.Exec(ctx)
+	_, err = writes.Exec(ctx)
 	return unavailable(err)
 }
 
