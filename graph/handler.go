@@ -63,6 +63,10 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if header["Content-Type"] = jsonHeader; strings.Contains(r.Header.Get("Accept"), graphQLResponseType) {
 		header["Content-Type"], refusedStatus = graphQLResponseHeader, http.StatusBadRequest
 	}
+	// Pages time nextDayAt by this header, so it must follow a calendar whose clock was moved.
+	if now := h.resolver.Calendar.Now(); now.Sub(began).Abs() > time.Second {
+		header.Set("Date", now.UTC().Format(http.TimeFormat))
+	}
 	if r.Method == http.MethodGet {
 		header.Set("Cache-Control", "no-store")
 	}

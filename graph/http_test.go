@@ -111,3 +111,8 @@ func TestOnlyListedOriginsMayCall(t *testing.T) {
 	assert.Empty(t, allowedOrigin([]string{allowed}, "https://other.example.com"))
 	assert.Empty(t, allowedOrigin(nil, allowed))
 }
+
+func TestTheDateHeaderFollowsTheCalendarsClock(t *testing.T) {
+	g := gatewaytest.Start(t, gatewaytest.Options{Clock: gatewaytest.ClockAt("2020-02-29T23:59:50Z")})
+	assert.Equal(t, "Sat, 29 Feb 2020 23:59:50 GMT", g.Anonymous().Try("{ __typename }").Header.Get("Date"))
+}

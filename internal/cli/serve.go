@@ -39,8 +39,8 @@ func (serveCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 		return fmt.Errorf("--listen: %w", err)
 	}
 	defer api.Close()
-	loopback := api.Addr().(*net.TCPAddr).IP.IsLoopback()
-	if !f.Now.IsZero() && !loopback {
+	address := api.Addr().(*net.TCPAddr)
+	if !f.Now.IsZero() && !address.IP.IsLoopback() {
 		return errors.New("--now is for trying things out, so --listen must be a loopback address")
 	}
 	var metrics net.Listener
@@ -59,17 +59,17 @@ func (serveCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 	if err != nil {
 		return err
 	}
-	p.greet(api.Addr(), options.Auth, loopback && f.generatesSecret())
-	slog.Info("serving", "address", api.Addr().String(), "version", p.Version, "timeZone", settings.Settings.DefaultZone)
+	p.greet(address, options.Auth, f.generatesSecret())
+	slog.Info("serving", "address", address.String(), "version", p.Version, "timeZone", settings.Settings.DefaultZone)
 	go f.reloadOn(ctx, reloads, g, zoneGiven)
 	defer slog.Info("stopped")
 	return g.Serve(ctx, api, metrics)
 }
 
 // greet gives a token only where it can do no harm: on loopback, under a secret that nobody else has.
-func (p *Program) greet(address net.Addr, options auth.Options, withToken bool) {
+func (p *Program) greet(address *net.TCPAddr, options auth.Options, generatedSecret bool) {
 	fragment := ""
-	if token, err := auth.Mint(options, "demo", false, 24*time.Hour); withToken && err == nil {
+	if token, err := auth.Mint(options, "demo", false, 24*time.Hour); err == nil && generatedSecret && address.IP.IsLoopback() {
 		fragment = "#token=" + token
 	}
 	fmt.Fprintf(p.Stdout, "Sign-in page  http://%[1]s/%[2]s\nPlayground    http://%[1]s/playground%[2]s\nGraphQL       http://%[1]s/graphql\n", address, fragment)

@@ -43,6 +43,7 @@ func Routes(api http.Handler, ready func(context.Context) error, origins []strin
 			AllowedMethods: []string{http.MethodGet, http.MethodPost},
 			// Tokens are never cookies, so no header gives a page more than its token does.
 			AllowedHeaders: []string{"*"},
+			ExposedHeaders: []string{"Date", "Retry-After"},
 			MaxAge:         int((2 * time.Hour).Seconds()),
 		})(api)
 	}
