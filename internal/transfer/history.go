@@ -145,7 +145,7 @@ func (im *importer) mergeTally(ctx context.Context, gathered *tally.Tally) error
 		if arrivals = append(arrivals, calendar.Arrival{User: user, Days: sheet}); len(arrivals) < usersPerBatch {
 			return nil
 		}
-		im.Progress(Writing, share)
+		im.Progress(Merging, share)
 		return merge()
 	})
 	if err != nil {

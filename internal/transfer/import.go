@@ -16,7 +16,7 @@ type Stage string
 
 const (
 	Checking Stage = "checking"
-	Writing  Stage = "writing"
+	Merging  Stage = "merging"
 )
 
 type ImportOptions struct {

@@ -46,7 +46,7 @@ func (im *importer) restore(ctx context.Context, file *source, text io.Reader) e
 	if file.isPipe() {
 		file = &source{again: &copied, size: copied.Len(), encoding: "utf-8"}
 	}
-	text, err := file.open(func(share float64) { im.Progress(Writing, share) })
+	text, err := file.open(func(share float64) { im.Progress(Merging, share) })
 	if err != nil {
 		return err
 	}
