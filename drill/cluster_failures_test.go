@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -37,16 +38,27 @@ func killClusterMaster(cluster *testbed.RedisCluster) (kill, bringBack failure) 
 }
 
 func moveSlots(cluster *testbed.RedisCluster) failure {
-	return failure{name: "20 busy slots are moved", cause: func(t *testing.T, l *load) {
+	return failure{name: "30 busy slots are moved", cause: func(t *testing.T, l *load) {
 		nodes := masters(t, cluster)
-		for range 20 {
-			moveSlotOf(t, nodes, l.monthKey(l.busyAccount().id))
+		for range 15 {
+			moveSlotOf(t, nodes, l.monthKey(l.busyAccount().id), func() {})
+
+			// A read that straddles the move could see a new head with old days, so every gateway races to sign one.
+			a := l.quietAccount(t, l.anyGateway())
+			var race sync.WaitGroup
+			moveSlotOf(t, nodes, l.monthKey(a.id), func() {
+				for _, gateway := range l.gateways {
+					race.Go(func() { _ = l.send(gateway, l.journal.signIn(a)) })
+				}
+			})
+			race.Wait()
 		}
 	}}
 }
 
 // moveSlotOf takes a key's slot to the next master a key at a time, so that a user's keys are on two nodes for a while.
-func moveSlotOf(t *testing.T, nodes []*testbed.RedisServer, key string) {
+// It calls begun before the first key moves.
+func moveSlotOf(t *testing.T, nodes []*testbed.RedisServer, key string, begun func()) {
 	ctx := t.Context()
 	slot, err := nodes[0].Client().ClusterKeySlot(ctx, key).Result()
 	require.NoError(t, err)
@@ -66,8 +78,9 @@ func moveSlotOf(t *testing.T, nodes []*testbed.RedisServer, key string) {
 
 	setSlot(target, "IMPORTING", sourceID)
 	setSlot(source, "MIGRATING", targetID)
+	begun()
 	for {
-		time.Sleep(20 * time.Millisecond)
+		time.Sleep(10 * time.Millisecond)
 		keys, err := source.Client().ClusterGetKeysInSlot(ctx, int(slot), 1).Result()
 		require.NoError(t, err)
 		if len(keys) == 0 {

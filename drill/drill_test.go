@@ -20,6 +20,7 @@ func TestDrill(t *testing.T) {
 	t.Run("SentinelAndMySQL", drillSentinelAndMySQL)
 	t.Run("ClusterAndSQLite", drillClusterAndSQLite)
 	t.Run("RedisAlone", drillRedisAlone)
+	t.Run("ClusterAlone", drillClusterAlone)
 	t.Run("Embedded", drillEmbedded)
 }
 
@@ -62,6 +63,11 @@ func drillRedisAlone(t *testing.T) {
 	server, proxy := proxiedRedis(t)
 	s := newSite(t, gateways, server.Client(), map[string]string{"redis": "redis://" + proxy.Addr, "database": "none"})
 	s.drill(t, killGateway, flushScripts, dropReplies(proxy), stallRedis(proxy))
+}
+
+func drillClusterAlone(t *testing.T) {
+	cluster := testbed.Cluster(t)
+	newSite(t, gateways, cluster.Client(), map[string]string{"redis": cluster.URL, "database": "none"}).drill(t, moveSlots(cluster))
 }
 
 func drillEmbedded(t *testing.T) {
