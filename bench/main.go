@@ -54,7 +54,7 @@ func parseOptions() (o options, err error) {
 	rows := flag.String("rows", "", "run only the rows whose name matches this regular expression")
 	smoke := flag.Bool("smoke", false, "make every size tiny, to check only that the rows run")
 	flag.BoolVar(&o.list, "list", false, "print the rows' names and run nothing")
-	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of one run under load")
+	flag.DurationVar(&o.duration, "duration", 2*time.Second, "length of one run under load")
 	flag.IntVar(&o.repeats, "repeats", 3, "runs of each row; the median is reported")
 	flag.IntVar(&o.users, "users", 20_000, "users under load")
 	flag.IntVar(&o.dataUsers, "data-users", 20_000, "users in the large data rows; the small ones have a tenth")
