@@ -64,7 +64,7 @@ func (u *User) HasTag(tag *layout.Field) bool { return tag.Get(u.record.Tags, 0)
 
 // CheckFields fails when the user's flags and tags are not in the layout that the settings have.
 func (u *User) CheckFields() error {
-	if r := &u.record; r.Head.Generation != u.settings.Generation && len(r.Flags)+len(r.Tags) > 0 {
+	if !u.record.InGeneration(u.settings.Generation) {
 		return errMigrating
 	}
 	return nil

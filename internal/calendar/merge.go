@@ -6,6 +6,7 @@ import (
 
 	"streakd/internal/civil"
 	"streakd/internal/days"
+	"streakd/internal/store"
 )
 
 // Arrival is days from elsewhere for one user.
@@ -30,13 +31,15 @@ func (m *Merged) Add(other Merged) {
 func (s *Service) Merge(ctx context.Context, arrivals []Arrival, dryRun bool) (Merged, error) {
 	ids, places := make([]string, len(arrivals)), make(map[string]int, len(arrivals))
 	op := &operation{caller: Caller{Admin: true}, need: Need{Days: true}}
+	span := store.NoMonths
 	for i, arrival := range arrivals {
 		if err := op.caller.mayReach(arrival.User); err != nil {
 			return Merged{}, err
 		}
 		ids[i], places[arrival.User] = arrival.User, i
+		span = span.Union(arrival.Days.Span())
 	}
-	if span, found := spanOf(arrivals); found {
+	if span.Len() > 0 {
 		op.need.Months = []civil.Month{span.From, span.To}
 	}
 	each := make([]Merged, len(arrivals))
@@ -54,17 +57,6 @@ func (s *Service) Merge(ctx context.Context, arrivals []Arrival, dryRun bool) (M
 		total.Add(merged)
 	}
 	return total, nil
-}
-
-func spanOf(arrivals []Arrival) (span civil.Span, found bool) {
-	for _, arrival := range arrivals {
-		if own := arrival.Days.Span(); own.Len() > 0 && found {
-			span = span.Union(own)
-		} else if own.Len() > 0 {
-			span, found = own, true
-		}
-	}
-	return span, found
 }
 
 func (u *User) merge(arriving days.Sheet) Merged {

@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -199,4 +200,12 @@ func TestANewEpochUndoesWhatWasChangedOnlyInRedis(t *testing.T) {
 		m.User("u").Data(statusQuery)
 		assert.Equal(t, want, m.User("u").Data(wholeUser).Raw, key)
 	}
+}
+
+func TestASignInOutlivesTheOldServicesExpiry(t *testing.T) {
+	m := startMirrored(t)
+	key := string(m.options.Store.KeysOf("u")) + "202701"
+	require.NoError(t, m.redis.Client().Set(t.Context(), key, "\x80", time.Hour).Err())
+	m.User("u").Data(signInQuery)
+	assert.EqualValues(t, -1, m.redis.Client().TTL(t.Context(), key).Val())
 }

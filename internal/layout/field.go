@@ -100,7 +100,7 @@ func (s *Slot) OffsetOf(index int) int { return s.Offset + index*s.Type.Width }
 // End is the first bit past the slot.
 func (s *Slot) End() int { return s.OffsetOf(s.Count) }
 
-func (s *Slot) overlaps(other *Slot) bool { return s.Offset < other.End() && other.Offset < s.End() }
+func (s *Slot) Overlaps(other *Slot) bool { return s.Offset < other.End() && other.Offset < s.End() }
 
 // Get reads as BITFIELD GET does: the highest bit first, and zeros past the end of the string.
 func (s *Slot) Get(data []byte, index int) int64 {

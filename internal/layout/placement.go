@@ -103,7 +103,7 @@ func planRecord(stored, declared []Slot, renamed map[string]string) (moves Moves
 	for _, old := range stored {
 		to := cmp.Or(byName[renamed[old.Name]], byName[old.Name])
 		if to == nil {
-			if i := slices.IndexFunc(declared, func(s Slot) bool { return s.overlaps(&old) }); i >= 0 {
+			if i := slices.IndexFunc(declared, func(s Slot) bool { return s.Overlaps(&old) }); i >= 0 {
 				moves = append(moves, Move{From: old, TakenBy: declared[i].Name})
 			} else {
 				result = append(result, old)

@@ -33,14 +33,23 @@ func parseHistory(text string) (h history, err error) {
 	return h, err
 }
 
+func load(ctx context.Context, s store.Store) (h history, text string, err error) {
+	if text, err = s.Setting(ctx, Setting); err == nil {
+		h, err = parseHistory(text)
+	}
+	return h, text, err
+}
+
+// Recorded also has the fields that were taken out of the settings, whose values are still stored.
+func Recorded(ctx context.Context, s store.Store) (layout.Placement, error) {
+	h, _, err := load(ctx, s)
+	return h.Placement, err
+}
+
 // update runs edit again if another gateway changed the history first.
 func update(ctx context.Context, s store.Store, edit func(*history) error) (history, error) {
 	for {
-		old, err := s.Setting(ctx, Setting)
-		if err != nil {
-			return history{}, err
-		}
-		h, err := parseHistory(old)
+		h, old, err := load(ctx, s)
 		if err == nil {
 			err = edit(&h)
 		}

@@ -30,11 +30,7 @@ type Result struct {
 // Migrate moves stored values to where the registry has them. It writes no user until every value is known
 // to fit, and each user in one commit that also raises the user's generation, so it can be cut short anywhere.
 func Migrate(ctx context.Context, s store.Store, registry *layout.Registry, options Options) (Result, error) {
-	text, err := s.Setting(ctx, Setting)
-	if err != nil {
-		return Result{}, err
-	}
-	start, err := parseHistory(text)
+	start, _, err := load(ctx, s)
 	if err != nil {
 		return Result{}, err
 	}

@@ -71,6 +71,11 @@ func (r *Record) Clone() Record {
 	return clone
 }
 
+// InGeneration reports whether that generation of the layout describes the record's flags and tags.
+func (r *Record) InGeneration(generation int) bool {
+	return r.Head.Generation == generation || len(r.Flags)+len(r.Tags) == 0
+}
+
 // Change is one atomic write. A store applies only the difference between its two records, so that what
 // was not read, and bits that another program has set since, stay as they are.
 type Change struct {

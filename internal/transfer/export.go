@@ -9,6 +9,7 @@ import (
 
 	"streakd/internal/civil"
 	"streakd/internal/layout"
+	"streakd/internal/migration"
 	"streakd/internal/store"
 	"streakd/internal/transfer/backup"
 	"streakd/internal/transfer/daycsv"
@@ -51,8 +52,13 @@ func (s Site) Export(ctx context.Context, w io.Writer, options ExportOptions) er
 	if err != nil {
 		return err
 	}
+	// Listing everyone leaves the database with all that Redis has, and there a lifetime is one row.
+	source := s.Store
+	if s.Database != nil && len(options.Users) == 0 {
+		source = s.Database
+	}
 	err = s.eachPage(ctx, options.Users, func(users []string) error {
-		records, err := s.Store.Read(ctx, users, store.Everything(s.Calendar.Now()))
+		records, err := source.Read(ctx, users, store.Everything(s.Calendar.Now()))
 		if err != nil {
 			return err
 		}
@@ -86,7 +92,7 @@ type backupExporter struct {
 }
 
 func (s Site) newBackupExporter(ctx context.Context, w io.Writer, options ExportOptions) (exporter, error) {
-	placement, err := s.recordedPlacement(ctx)
+	placement, err := migration.Recorded(ctx, s.Store)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +108,7 @@ func (e *backupExporter) writePage(ctx context.Context, records []store.Record) 
 		}
 	}
 	for i, record := range records {
-		if record.Head.Generation != e.Calendar.Settings().Generation && len(record.Flags)+len(record.Tags) > 0 {
+		if !record.InGeneration(e.Calendar.Settings().Generation) {
 			return fmt.Errorf("user %q has flags or tags in another layout: let `streakd layout migrate` finish, and export again", record.User)
 		}
 		written, err := e.lines.Write(&backup.User{Record: record, Ledger: ledgers[i]})

@@ -2,34 +2,17 @@ package transfer
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"streakd/internal/layout"
 	"streakd/internal/migration"
 )
 
-// recordedPlacement also has the fields that were taken out of the settings, whose values are still stored.
-func (s Site) recordedPlacement(ctx context.Context) (layout.Placement, error) {
-	var recorded struct {
-		Placement layout.Placement `json:"placement"`
-	}
-	text, err := s.Store.Setting(ctx, migration.Setting)
-	if err != nil {
-		return layout.Placement{}, err
-	}
-	if err := json.Unmarshal([]byte(text), &recorded); err != nil {
-		return layout.Placement{}, fmt.Errorf("the recorded layout is damaged: %w", err)
-	}
-	return recorded.Placement, nil
-}
-
 // newcomers are the backup's fields that the store has not recorded and whose bits are free.
 func newcomers(recorded, arriving []layout.Slot) (slots []layout.Slot) {
 	for _, slot := range arriving {
 		clashes := func(other layout.Slot) bool {
-			return other.Name == slot.Name || other.Offset < slot.End() && slot.Offset < other.End()
+			return other.Name == slot.Name || other.Overlaps(&slot)
 		}
 		if !slices.ContainsFunc(recorded, clashes) && !slices.ContainsFunc(slots, clashes) {
 			slots = append(slots, slot)

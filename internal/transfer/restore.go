@@ -9,6 +9,7 @@ import (
 
 	"streakd/internal/calendar"
 	"streakd/internal/layout"
+	"streakd/internal/migration"
 	"streakd/internal/store"
 	"streakd/internal/transfer/backup"
 	"streakd/internal/transfer/spool"
@@ -103,7 +104,7 @@ func (r *restorer) run(ctx context.Context, text io.Reader) error {
 }
 
 func (r *restorer) targetFor(ctx context.Context, arriving layout.Placement) (backup.Target, error) {
-	recorded, err := r.recordedPlacement(ctx)
+	recorded, err := migration.Recorded(ctx, r.Store)
 	added := layout.Placement{Flags: newcomers(recorded.Flags, arriving.Flags), Tags: newcomers(recorded.Tags, arriving.Tags)}
 	if err == nil && r.write {
 		err = r.record(ctx, added)

@@ -51,6 +51,8 @@ func (l *commandList) updateDays(before, after days.Sheet) {
 		old, month := before.Month(m), after.Month(m)
 		if old.Signed != month.Signed {
 			l.bitfield(func() string { return l.user.Month(m) }, layout.EncodeMonth(old.Signed), layout.EncodeMonth(month.Signed))
+			// The service that made the key may have given it an expiry, which would take this write along.
+			l.add("PERSIST", l.user.Month(m))
 		}
 		if year := m.Year(); (old.MadeUp != month.MadeUp || old.Frozen != month.Frozen) && year != marksDone {
 			marksDone = year
