@@ -4,19 +4,18 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"strconv"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"streakd/internal/testbed"
 )
 
 func loadOn(t *testing.T, handler http.HandlerFunc) load {
-	if _, err := exec.LookPath("wrk"); err != nil {
-		t.Skip("wrk is not installed")
-	}
+	testbed.NeedProgram(t, "wrk")
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	l := load{url: server.URL, expect: `"ok":true`, once: true}

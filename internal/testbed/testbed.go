@@ -9,7 +9,9 @@ package testbed
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"testing"
 )
 
@@ -18,12 +20,25 @@ const requireServersVariable = "STREAKD_TEST_REQUIRE_SERVERS"
 // forTest turns the outcome of a Start function into a skip, a failure, or a server that lasts as long as the test.
 func forTest[Server interface{ Close() }](t testing.TB, server Server, err error) Server {
 	t.Helper()
+	skipOrFail(t, err)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// NeedProgram treats a tool that is not on PATH like a server that is not installed.
+func NeedProgram(t testing.TB, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		skipOrFail(t, fmt.Errorf("%s %w", name, ErrNotInstalled))
+	}
+}
+
+func skipOrFail(t testing.TB, err error) {
+	t.Helper()
 	if errors.Is(err, ErrNotInstalled) && os.Getenv(requireServersVariable) != "1" {
 		t.Skipf("%v; scripts/install-servers.sh installs it", err)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(server.Close)
-	return server
 }
