@@ -1,4 +1,4 @@
-# `go generate ./graph` writes graph/generated from this. Resolvers and models are written by hand.
+# `make generate` writes graph/generated from this. Resolvers and models are written by hand.
 schema: [schema.graphqls]
 exec:
   filename: graph/generated/generated.go
@@ -14,6 +14,7 @@ skip_validation: true
 
 models:
   ID: { model: streakd/graph/model.ID }
+  Boolean: { model: streakd/graph/model.Boolean }
   Int: { model: streakd/graph/model.Int }
   Long: { model: streakd/graph/model.Long }
   Date: { model: streakd/graph/model.Date }

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// maxRunning is well past the point where more requests at once add speed; beyond it they add only delay.
-	maxRunning = 1024
+	// maxRunning lets thousands of clients ask at midnight together, and is under a second of work.
+	maxRunning = 8192
 	// Requests above heavyCost share a budget, which bounds the memory of their answers.
 	heavyCost     = 2000
 	heavyPatience = time.Second
 	// maxHeavy leaves most places to ordinary requests, however many heavy ones come.
-	maxHeavy = maxRunning / 4
+	maxHeavy = 256
 )
 
 var errBusy = fault.New(fault.Unavailable, "the server is too busy; try again shortly")

@@ -21,11 +21,6 @@ const (
 	entryOverhead       = 128
 )
 
-func init() {
-	// gqlgen declares @defer for every schema, but an answer here is one piece of JSON.
-	delete(generated.NewExecutableSchema(generated.Config{}).Schema().Directives, "defer")
-}
-
 func newExecutor(resolver *Resolver) *executor.Executor {
 	e := executor.New(generated.NewExecutableSchema(generated.Config{
 		Resolvers:  resolver,

@@ -47,11 +47,11 @@ func TestNoMutationRunsByGET(t *testing.T) {
 func TestABadRequestNamesItsCause(t *testing.T) {
 	user := gatewaytest.Start(t, gatewaytest.Options{}).User("u")
 	for body, want := range map[string]string{
-		``:                             "it is empty",
+		``:                             "unexpected end",
 		`{}`:                           "no query",
 		`[{"query": "{ me { id } }"}]`: "JSON array",
 		`{"query": 1}`:                 "JSON number",
-		`{"query": "{ me { id } }"}x`:  "more follows",
+		`{"query": "{ me { id } }"}x`:  "after top-level value",
 		"{\"query\": \"{ user(id: \\\"\xff\\\") { id } }\"}": "not UTF-8",
 	} {
 		reply := user.Send(http.MethodPost, "/graphql", []byte(body), asJSON)

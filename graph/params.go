@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -51,7 +50,7 @@ func readQueryString(raw string, params *graphql.RawParams) *refusal {
 	}
 	for name, target := range map[string]*map[string]any{"variables": &params.Variables, "extensions": &params.Extensions} {
 		if text := values.Get(name); text != "" {
-			if err := decodeJSON([]byte(text), target); err != nil {
+			if err := decodeJSON([]byte(text), (*object)(target)); err != nil {
 				return badRequest(http.StatusBadRequest, "%s must be a JSON object: %s", name, err)
 			}
 		}
@@ -76,11 +75,32 @@ func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams)
 	if err != nil {
 		return badRequest(http.StatusBadRequest, "the body did not arrive whole")
 	}
-	if err := decodeJSON(body.Bytes(), params); err != nil {
+	if err := decodeBody(body.Bytes(), params); err != nil {
 		return badRequest(http.StatusBadRequest, "the body must be a JSON object with the string query, and optionally "+
 			"the string operationName and the objects variables and extensions: %s", err)
 	}
 	return nil
+}
+
+func decodeBody(data []byte, params *graphql.RawParams) error {
+	var body struct {
+		Query         string `json:"query"`
+		OperationName string `json:"operationName"`
+		Variables     object `json:"variables"`
+		Extensions    object `json:"extensions"`
+	}
+	err := decodeJSON(data, &body)
+	params.Query, params.OperationName, params.Variables, params.Extensions = body.Query, body.OperationName, body.Variables, body.Extensions
+	return err
+}
+
+// object keeps its numbers exact. That takes a json.Decoder, whose buffer most requests can do without.
+type object map[string]any
+
+func (o *object) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode((*map[string]any)(o))
 }
 
 func isJSON(contentType string) bool {
@@ -92,22 +112,14 @@ func isJSON(contentType string) bool {
 	return err == nil && mediaType == "application/json" && (charset == "" || strings.EqualFold(charset, "utf-8"))
 }
 
-// decodeJSON keeps numbers exact, and refuses bad UTF-8, which would otherwise turn two ids into one.
+// decodeJSON refuses bad UTF-8, which would otherwise turn two ids into one.
 func decodeJSON[T any](data []byte, target *T) error {
 	if !utf8.Valid(data) {
 		return errors.New("it is not UTF-8")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err := decoder.Decode(target)
+	err := json.Unmarshal(data, target)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return errors.New("it has a JSON " + wrong.Value + " in the wrong place")
-	}
-	if errors.Is(err, io.EOF) {
-		return errors.New("it is empty")
-	}
-	if err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
-		return errors.New("more follows the object")
 	}
 	return err
 }

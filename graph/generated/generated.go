@@ -2055,7 +2055,7 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _CampaignProgress_id(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2078,7 +2078,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_id(_ context.Context, 
 }
 
 func (ec *executionContext) _CampaignProgress_campaignId(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2101,7 +2101,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_campaignId(_ context.C
 }
 
 func (ec *executionContext) _CampaignProgress_title(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2124,7 +2124,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_title(_ context.Contex
 }
 
 func (ec *executionContext) _CampaignProgress_kind(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2147,7 +2147,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_kind(_ context.Context
 }
 
 func (ec *executionContext) _CampaignProgress_startsOn(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2170,7 +2170,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_startsOn(_ context.Con
 }
 
 func (ec *executionContext) _CampaignProgress_endsOn(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2193,7 +2193,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_endsOn(_ context.Conte
 }
 
 func (ec *executionContext) _CampaignProgress_progress(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2216,7 +2216,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_progress(_ context.Con
 }
 
 func (ec *executionContext) _CampaignProgress_target(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2239,7 +2239,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_target(_ context.Conte
 }
 
 func (ec *executionContext) _CampaignProgress_steps(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2271,7 +2271,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_steps(_ context.Contex
 }
 
 func (ec *executionContext) _CampaignProgress_factor(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2294,7 +2294,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_factor(_ context.Conte
 }
 
 func (ec *executionContext) _CampaignProgress_nextOn(ctx context.Context, field graphql.CollectedField, obj *model.CampaignProgress) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2317,7 +2317,7 @@ func (ec *executionContext) fieldContext_CampaignProgress_nextOn(_ context.Conte
 }
 
 func (ec *executionContext) _Cohort_date(ctx context.Context, field graphql.CollectedField, obj *report.Cohort) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2340,7 +2340,7 @@ func (ec *executionContext) fieldContext_Cohort_date(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Cohort_users(ctx context.Context, field graphql.CollectedField, obj *report.Cohort) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2363,7 +2363,7 @@ func (ec *executionContext) fieldContext_Cohort_users(_ context.Context, field g
 }
 
 func (ec *executionContext) _Cohort_retained(ctx context.Context, field graphql.CollectedField, obj *report.Cohort) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2395,7 +2395,7 @@ func (ec *executionContext) fieldContext_Cohort_retained(_ context.Context, fiel
 }
 
 func (ec *executionContext) _DailyActivity_date(ctx context.Context, field graphql.CollectedField, obj *report.Cohort) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2418,7 +2418,7 @@ func (ec *executionContext) fieldContext_DailyActivity_date(_ context.Context, f
 }
 
 func (ec *executionContext) _DailyActivity_users(ctx context.Context, field graphql.CollectedField, obj *report.Cohort) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2441,7 +2441,7 @@ func (ec *executionContext) fieldContext_DailyActivity_users(_ context.Context, 
 }
 
 func (ec *executionContext) _Day_id(ctx context.Context, field graphql.CollectedField, obj *model.Day) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2464,7 +2464,7 @@ func (ec *executionContext) fieldContext_Day_id(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Day_date(ctx context.Context, field graphql.CollectedField, obj *model.Day) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2487,7 +2487,7 @@ func (ec *executionContext) fieldContext_Day_date(_ context.Context, field graph
 }
 
 func (ec *executionContext) _Day_status(ctx context.Context, field graphql.CollectedField, obj *model.Day) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2510,7 +2510,7 @@ func (ec *executionContext) fieldContext_Day_status(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Day_signed(ctx context.Context, field graphql.CollectedField, obj *model.Day) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2533,7 +2533,7 @@ func (ec *executionContext) fieldContext_Day_signed(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Day_canMakeUp(ctx context.Context, field graphql.CollectedField, obj *model.Day) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2556,7 +2556,7 @@ func (ec *executionContext) fieldContext_Day_canMakeUp(_ context.Context, field 
 }
 
 func (ec *executionContext) _DayPayload_user(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2588,7 +2588,7 @@ func (ec *executionContext) fieldContext_DayPayload_user(_ context.Context, fiel
 }
 
 func (ec *executionContext) _DayPayload_day(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2620,7 +2620,7 @@ func (ec *executionContext) fieldContext_DayPayload_day(_ context.Context, field
 }
 
 func (ec *executionContext) _DayPayload_month(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2652,7 +2652,7 @@ func (ec *executionContext) fieldContext_DayPayload_month(_ context.Context, fie
 }
 
 func (ec *executionContext) _DayPayload_alreadySigned(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2675,7 +2675,7 @@ func (ec *executionContext) fieldContext_DayPayload_alreadySigned(_ context.Cont
 }
 
 func (ec *executionContext) _DayPayload_rewards(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2707,7 +2707,7 @@ func (ec *executionContext) fieldContext_DayPayload_rewards(_ context.Context, f
 }
 
 func (ec *executionContext) _DayPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2739,7 +2739,7 @@ func (ec *executionContext) fieldContext_DayPayload_userErrors(_ context.Context
 }
 
 func (ec *executionContext) _FieldLayout_name(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2762,7 +2762,7 @@ func (ec *executionContext) fieldContext_FieldLayout_name(_ context.Context, fie
 }
 
 func (ec *executionContext) _FieldLayout_type(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2785,7 +2785,7 @@ func (ec *executionContext) fieldContext_FieldLayout_type(_ context.Context, fie
 }
 
 func (ec *executionContext) _FieldLayout_offset(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2808,7 +2808,7 @@ func (ec *executionContext) fieldContext_FieldLayout_offset(_ context.Context, f
 }
 
 func (ec *executionContext) _FieldLayout_count(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2831,7 +2831,7 @@ func (ec *executionContext) fieldContext_FieldLayout_count(_ context.Context, fi
 }
 
 func (ec *executionContext) _FieldLayout_min(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2854,7 +2854,7 @@ func (ec *executionContext) fieldContext_FieldLayout_min(_ context.Context, fiel
 }
 
 func (ec *executionContext) _FieldLayout_max(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2877,7 +2877,7 @@ func (ec *executionContext) fieldContext_FieldLayout_max(_ context.Context, fiel
 }
 
 func (ec *executionContext) _FieldLayout_overflow(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2900,7 +2900,7 @@ func (ec *executionContext) fieldContext_FieldLayout_overflow(_ context.Context,
 }
 
 func (ec *executionContext) _FieldLayout_doc(ctx context.Context, field graphql.CollectedField, obj *model.FieldLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2923,7 +2923,7 @@ func (ec *executionContext) fieldContext_FieldLayout_doc(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Flag_id(ctx context.Context, field graphql.CollectedField, obj *model.Flag) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2946,7 +2946,7 @@ func (ec *executionContext) fieldContext_Flag_id(_ context.Context, field graphq
 }
 
 func (ec *executionContext) _Flag_name(ctx context.Context, field graphql.CollectedField, obj *model.Flag) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2969,7 +2969,7 @@ func (ec *executionContext) fieldContext_Flag_name(_ context.Context, field grap
 }
 
 func (ec *executionContext) _Flag_value(ctx context.Context, field graphql.CollectedField, obj *model.Flag) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2992,7 +2992,7 @@ func (ec *executionContext) fieldContext_Flag_value(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Flag_values(ctx context.Context, field graphql.CollectedField, obj *model.Flag) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3015,7 +3015,7 @@ func (ec *executionContext) fieldContext_Flag_values(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Flag_label(ctx context.Context, field graphql.CollectedField, obj *model.Flag) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3038,7 +3038,7 @@ func (ec *executionContext) fieldContext_Flag_label(_ context.Context, field gra
 }
 
 func (ec *executionContext) _FlagResult_name(ctx context.Context, field graphql.CollectedField, obj *calendar.FlagResult) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3061,7 +3061,7 @@ func (ec *executionContext) fieldContext_FlagResult_name(_ context.Context, fiel
 }
 
 func (ec *executionContext) _FlagResult_index(ctx context.Context, field graphql.CollectedField, obj *calendar.FlagResult) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3084,7 +3084,7 @@ func (ec *executionContext) fieldContext_FlagResult_index(_ context.Context, fie
 }
 
 func (ec *executionContext) _FlagResult_previous(ctx context.Context, field graphql.CollectedField, obj *calendar.FlagResult) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3107,7 +3107,7 @@ func (ec *executionContext) fieldContext_FlagResult_previous(_ context.Context, 
 }
 
 func (ec *executionContext) _FlagResult_value(ctx context.Context, field graphql.CollectedField, obj *calendar.FlagResult) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3130,7 +3130,7 @@ func (ec *executionContext) fieldContext_FlagResult_value(_ context.Context, fie
 }
 
 func (ec *executionContext) _FlagsPayload_user(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3162,7 +3162,7 @@ func (ec *executionContext) fieldContext_FlagsPayload_user(_ context.Context, fi
 }
 
 func (ec *executionContext) _FlagsPayload_results(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3194,7 +3194,7 @@ func (ec *executionContext) fieldContext_FlagsPayload_results(_ context.Context,
 }
 
 func (ec *executionContext) _FlagsPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3226,7 +3226,7 @@ func (ec *executionContext) fieldContext_FlagsPayload_userErrors(_ context.Conte
 }
 
 func (ec *executionContext) _History_id(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3249,7 +3249,7 @@ func (ec *executionContext) fieldContext_History_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _History_from(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3272,7 +3272,7 @@ func (ec *executionContext) fieldContext_History_from(_ context.Context, field g
 }
 
 func (ec *executionContext) _History_to(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3295,7 +3295,7 @@ func (ec *executionContext) fieldContext_History_to(_ context.Context, field gra
 }
 
 func (ec *executionContext) _History_signedCount(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3318,7 +3318,7 @@ func (ec *executionContext) fieldContext_History_signedCount(_ context.Context, 
 }
 
 func (ec *executionContext) _History_signedDates(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3341,7 +3341,7 @@ func (ec *executionContext) fieldContext_History_signedDates(_ context.Context, 
 }
 
 func (ec *executionContext) _History_days(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3373,7 +3373,7 @@ func (ec *executionContext) fieldContext_History_days(_ context.Context, field g
 }
 
 func (ec *executionContext) _History_runs(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3405,7 +3405,7 @@ func (ec *executionContext) fieldContext_History_runs(_ context.Context, field g
 }
 
 func (ec *executionContext) _History_longestRun(ctx context.Context, field graphql.CollectedField, obj *model.History) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3437,7 +3437,7 @@ func (ec *executionContext) fieldContext_History_longestRun(_ context.Context, f
 }
 
 func (ec *executionContext) _LedgerConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.LedgerConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3469,7 +3469,7 @@ func (ec *executionContext) fieldContext_LedgerConnection_nodes(_ context.Contex
 }
 
 func (ec *executionContext) _LedgerConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.LedgerConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3501,7 +3501,7 @@ func (ec *executionContext) fieldContext_LedgerConnection_edges(_ context.Contex
 }
 
 func (ec *executionContext) _LedgerConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.LedgerConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3533,7 +3533,7 @@ func (ec *executionContext) fieldContext_LedgerConnection_pageInfo(_ context.Con
 }
 
 func (ec *executionContext) _LedgerEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEdge) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3565,7 +3565,7 @@ func (ec *executionContext) fieldContext_LedgerEdge_node(_ context.Context, fiel
 }
 
 func (ec *executionContext) _LedgerEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEdge) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3588,7 +3588,7 @@ func (ec *executionContext) fieldContext_LedgerEdge_cursor(_ context.Context, fi
 }
 
 func (ec *executionContext) _LedgerEntry_id(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3611,7 +3611,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_id(_ context.Context, field
 }
 
 func (ec *executionContext) _LedgerEntry_at(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3634,7 +3634,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_at(_ context.Context, field
 }
 
 func (ec *executionContext) _LedgerEntry_kind(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3657,7 +3657,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_kind(_ context.Context, fie
 }
 
 func (ec *executionContext) _LedgerEntry_date(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3680,7 +3680,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_date(_ context.Context, fie
 }
 
 func (ec *executionContext) _LedgerEntry_campaignId(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3703,7 +3703,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_campaignId(_ context.Contex
 }
 
 func (ec *executionContext) _LedgerEntry_title(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3726,7 +3726,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_title(_ context.Context, fi
 }
 
 func (ec *executionContext) _LedgerEntry_points(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3749,7 +3749,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_points(_ context.Context, f
 }
 
 func (ec *executionContext) _LedgerEntry_makeUpCards(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3772,7 +3772,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_makeUpCards(_ context.Conte
 }
 
 func (ec *executionContext) _LedgerEntry_freezes(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3795,7 +3795,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_freezes(_ context.Context, 
 }
 
 func (ec *executionContext) _LedgerEntry_item(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3818,7 +3818,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_item(_ context.Context, fie
 }
 
 func (ec *executionContext) _LedgerEntry_reason(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3859,7 +3859,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_reason(_ context.Context, f
 }
 
 func (ec *executionContext) _LedgerEntry_actor(ctx context.Context, field graphql.CollectedField, obj *model.LedgerEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3900,7 +3900,7 @@ func (ec *executionContext) fieldContext_LedgerEntry_actor(_ context.Context, fi
 }
 
 func (ec *executionContext) _Month_id(ctx context.Context, field graphql.CollectedField, obj *model.Month) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3923,7 +3923,7 @@ func (ec *executionContext) fieldContext_Month_id(_ context.Context, field graph
 }
 
 func (ec *executionContext) _Month_month(ctx context.Context, field graphql.CollectedField, obj *model.Month) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3946,7 +3946,7 @@ func (ec *executionContext) fieldContext_Month_month(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Month_signedCount(ctx context.Context, field graphql.CollectedField, obj *model.Month) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3969,7 +3969,7 @@ func (ec *executionContext) fieldContext_Month_signedCount(_ context.Context, fi
 }
 
 func (ec *executionContext) _Month_makeUpsLeft(ctx context.Context, field graphql.CollectedField, obj *model.Month) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3992,7 +3992,7 @@ func (ec *executionContext) fieldContext_Month_makeUpsLeft(_ context.Context, fi
 }
 
 func (ec *executionContext) _Month_days(ctx context.Context, field graphql.CollectedField, obj *model.Month) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4024,7 +4024,7 @@ func (ec *executionContext) fieldContext_Month_days(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Mutation_signIn(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4086,7 +4086,7 @@ func (ec *executionContext) fieldContext_Mutation_signIn(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Mutation_setTimeZone(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4148,7 +4148,7 @@ func (ec *executionContext) fieldContext_Mutation_setTimeZone(ctx context.Contex
 }
 
 func (ec *executionContext) _Mutation_makeUp(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4210,7 +4210,7 @@ func (ec *executionContext) fieldContext_Mutation_makeUp(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Mutation_updateFlags(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4272,7 +4272,7 @@ func (ec *executionContext) fieldContext_Mutation_updateFlags(ctx context.Contex
 }
 
 func (ec *executionContext) _Mutation_updateTags(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4334,7 +4334,7 @@ func (ec *executionContext) fieldContext_Mutation_updateTags(ctx context.Context
 }
 
 func (ec *executionContext) _Mutation_setDays(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4396,7 +4396,7 @@ func (ec *executionContext) fieldContext_Mutation_setDays(ctx context.Context, f
 }
 
 func (ec *executionContext) _Mutation_adjustWallet(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4458,7 +4458,7 @@ func (ec *executionContext) fieldContext_Mutation_adjustWallet(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_eraseUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4520,7 +4520,7 @@ func (ec *executionContext) fieldContext_Mutation_eraseUser(ctx context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *model.PageInfo) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4543,7 +4543,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasNextPage(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasPreviousPage(ctx context.Context, field graphql.CollectedField, obj *model.PageInfo) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4566,7 +4566,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasPreviousPage(_ context.Cont
 }
 
 func (ec *executionContext) _PageInfo_startCursor(ctx context.Context, field graphql.CollectedField, obj *model.PageInfo) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4589,7 +4589,7 @@ func (ec *executionContext) fieldContext_PageInfo_startCursor(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graphql.CollectedField, obj *model.PageInfo) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4612,7 +4612,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 }
 
 func (ec *executionContext) _Query_me(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4662,7 +4662,7 @@ func (ec *executionContext) fieldContext_Query_me(_ context.Context, field graph
 }
 
 func (ec *executionContext) _Query_user(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4724,7 +4724,7 @@ func (ec *executionContext) fieldContext_Query_user(ctx context.Context, field g
 }
 
 func (ec *executionContext) _Query_users(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4786,7 +4786,7 @@ func (ec *executionContext) fieldContext_Query_users(ctx context.Context, field 
 }
 
 func (ec *executionContext) _Query_layout(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4836,7 +4836,7 @@ func (ec *executionContext) fieldContext_Query_layout(_ context.Context, field g
 }
 
 func (ec *executionContext) _Query_activity(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4898,7 +4898,7 @@ func (ec *executionContext) fieldContext_Query_activity(ctx context.Context, fie
 }
 
 func (ec *executionContext) _Query_retention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4960,7 +4960,7 @@ func (ec *executionContext) fieldContext_Query_retention(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query_leaderboard(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5022,7 +5022,7 @@ func (ec *executionContext) fieldContext_Query_leaderboard(ctx context.Context, 
 }
 
 func (ec *executionContext) _Query_streaksAtRisk(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5084,7 +5084,7 @@ func (ec *executionContext) fieldContext_Query_streaksAtRisk(ctx context.Context
 }
 
 func (ec *executionContext) _Query_segment(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5146,7 +5146,7 @@ func (ec *executionContext) fieldContext_Query_segment(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5190,7 +5190,7 @@ func (ec *executionContext) fieldContext_Query___type(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query___schema(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5222,7 +5222,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 }
 
 func (ec *executionContext) _Rank_rank(ctx context.Context, field graphql.CollectedField, obj *model.Rank) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5245,7 +5245,7 @@ func (ec *executionContext) fieldContext_Rank_rank(_ context.Context, field grap
 }
 
 func (ec *executionContext) _Rank_score(ctx context.Context, field graphql.CollectedField, obj *model.Rank) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5268,7 +5268,7 @@ func (ec *executionContext) fieldContext_Rank_score(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Rank_user(ctx context.Context, field graphql.CollectedField, obj *model.Rank) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5300,7 +5300,7 @@ func (ec *executionContext) fieldContext_Rank_user(_ context.Context, field grap
 }
 
 func (ec *executionContext) _RecordLayout_name(ctx context.Context, field graphql.CollectedField, obj *model.RecordLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5323,7 +5323,7 @@ func (ec *executionContext) fieldContext_RecordLayout_name(_ context.Context, fi
 }
 
 func (ec *executionContext) _RecordLayout_key(ctx context.Context, field graphql.CollectedField, obj *model.RecordLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5346,7 +5346,7 @@ func (ec *executionContext) fieldContext_RecordLayout_key(_ context.Context, fie
 }
 
 func (ec *executionContext) _RecordLayout_bytes(ctx context.Context, field graphql.CollectedField, obj *model.RecordLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5369,7 +5369,7 @@ func (ec *executionContext) fieldContext_RecordLayout_bytes(_ context.Context, f
 }
 
 func (ec *executionContext) _RecordLayout_fields(ctx context.Context, field graphql.CollectedField, obj *model.RecordLayout) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5401,7 +5401,7 @@ func (ec *executionContext) fieldContext_RecordLayout_fields(_ context.Context, 
 }
 
 func (ec *executionContext) _Retained_afterDays(ctx context.Context, field graphql.CollectedField, obj *report.Retained) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5424,7 +5424,7 @@ func (ec *executionContext) fieldContext_Retained_afterDays(_ context.Context, f
 }
 
 func (ec *executionContext) _Retained_users(ctx context.Context, field graphql.CollectedField, obj *report.Retained) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5447,7 +5447,7 @@ func (ec *executionContext) fieldContext_Retained_users(_ context.Context, field
 }
 
 func (ec *executionContext) _Reward_campaignId(ctx context.Context, field graphql.CollectedField, obj *model.Reward) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5470,7 +5470,7 @@ func (ec *executionContext) fieldContext_Reward_campaignId(_ context.Context, fi
 }
 
 func (ec *executionContext) _Reward_points(ctx context.Context, field graphql.CollectedField, obj *model.Reward) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5493,7 +5493,7 @@ func (ec *executionContext) fieldContext_Reward_points(_ context.Context, field 
 }
 
 func (ec *executionContext) _Reward_makeUpCards(ctx context.Context, field graphql.CollectedField, obj *model.Reward) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5516,7 +5516,7 @@ func (ec *executionContext) fieldContext_Reward_makeUpCards(_ context.Context, f
 }
 
 func (ec *executionContext) _Reward_freezes(ctx context.Context, field graphql.CollectedField, obj *model.Reward) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5539,7 +5539,7 @@ func (ec *executionContext) fieldContext_Reward_freezes(_ context.Context, field
 }
 
 func (ec *executionContext) _Reward_item(ctx context.Context, field graphql.CollectedField, obj *model.Reward) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5562,7 +5562,7 @@ func (ec *executionContext) fieldContext_Reward_item(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Run_from(ctx context.Context, field graphql.CollectedField, obj *days.Run) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5585,7 +5585,7 @@ func (ec *executionContext) fieldContext_Run_from(_ context.Context, field graph
 }
 
 func (ec *executionContext) _Run_to(ctx context.Context, field graphql.CollectedField, obj *days.Run) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5608,7 +5608,7 @@ func (ec *executionContext) fieldContext_Run_to(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Run_days(ctx context.Context, field graphql.CollectedField, obj *days.Run) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5631,7 +5631,7 @@ func (ec *executionContext) fieldContext_Run_days(_ context.Context, field graph
 }
 
 func (ec *executionContext) _Step_at(ctx context.Context, field graphql.CollectedField, obj *model.Step) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5654,7 +5654,7 @@ func (ec *executionContext) fieldContext_Step_at(_ context.Context, field graphq
 }
 
 func (ec *executionContext) _Step_reward(ctx context.Context, field graphql.CollectedField, obj *model.Step) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5686,7 +5686,7 @@ func (ec *executionContext) fieldContext_Step_reward(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Step_reached(ctx context.Context, field graphql.CollectedField, obj *model.Step) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5709,7 +5709,7 @@ func (ec *executionContext) fieldContext_Step_reached(_ context.Context, field g
 }
 
 func (ec *executionContext) _Step_isToday(ctx context.Context, field graphql.CollectedField, obj *model.Step) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5732,7 +5732,7 @@ func (ec *executionContext) fieldContext_Step_isToday(_ context.Context, field g
 }
 
 func (ec *executionContext) _Streak_id(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5755,7 +5755,7 @@ func (ec *executionContext) fieldContext_Streak_id(_ context.Context, field grap
 }
 
 func (ec *executionContext) _Streak_days(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5778,7 +5778,7 @@ func (ec *executionContext) fieldContext_Streak_days(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Streak_capped(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5801,7 +5801,7 @@ func (ec *executionContext) fieldContext_Streak_capped(_ context.Context, field 
 }
 
 func (ec *executionContext) _Streak_exactDays(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5824,7 +5824,7 @@ func (ec *executionContext) fieldContext_Streak_exactDays(_ context.Context, fie
 }
 
 func (ec *executionContext) _Streak_daysThisMonth(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5847,7 +5847,7 @@ func (ec *executionContext) fieldContext_Streak_daysThisMonth(_ context.Context,
 }
 
 func (ec *executionContext) _Streak_startedOn(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5870,7 +5870,7 @@ func (ec *executionContext) fieldContext_Streak_startedOn(_ context.Context, fie
 }
 
 func (ec *executionContext) _Streak_expiresAt(ctx context.Context, field graphql.CollectedField, obj *model.Streak) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5893,7 +5893,7 @@ func (ec *executionContext) fieldContext_Streak_expiresAt(_ context.Context, fie
 }
 
 func (ec *executionContext) _User_id(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5916,7 +5916,7 @@ func (ec *executionContext) fieldContext_User_id(_ context.Context, field graphq
 }
 
 func (ec *executionContext) _User_timeZone(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5939,7 +5939,7 @@ func (ec *executionContext) fieldContext_User_timeZone(_ context.Context, field 
 }
 
 func (ec *executionContext) _User_today(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5962,7 +5962,7 @@ func (ec *executionContext) fieldContext_User_today(_ context.Context, field gra
 }
 
 func (ec *executionContext) _User_nextDayAt(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5985,7 +5985,7 @@ func (ec *executionContext) fieldContext_User_nextDayAt(_ context.Context, field
 }
 
 func (ec *executionContext) _User_signedToday(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6008,7 +6008,7 @@ func (ec *executionContext) fieldContext_User_signedToday(_ context.Context, fie
 }
 
 func (ec *executionContext) _User_lastSignedOn(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6031,7 +6031,7 @@ func (ec *executionContext) fieldContext_User_lastSignedOn(_ context.Context, fi
 }
 
 func (ec *executionContext) _User_streak(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6063,7 +6063,7 @@ func (ec *executionContext) fieldContext_User_streak(_ context.Context, field gr
 }
 
 func (ec *executionContext) _User_periodStreak(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6107,7 +6107,7 @@ func (ec *executionContext) fieldContext_User_periodStreak(ctx context.Context, 
 }
 
 func (ec *executionContext) _User_month(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6151,7 +6151,7 @@ func (ec *executionContext) fieldContext_User_month(ctx context.Context, field g
 }
 
 func (ec *executionContext) _User_history(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6195,7 +6195,7 @@ func (ec *executionContext) fieldContext_User_history(ctx context.Context, field
 }
 
 func (ec *executionContext) _User_flags(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6239,7 +6239,7 @@ func (ec *executionContext) fieldContext_User_flags(ctx context.Context, field g
 }
 
 func (ec *executionContext) _User_tags(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6262,7 +6262,7 @@ func (ec *executionContext) fieldContext_User_tags(_ context.Context, field grap
 }
 
 func (ec *executionContext) _User_wallet(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6294,7 +6294,7 @@ func (ec *executionContext) fieldContext_User_wallet(_ context.Context, field gr
 }
 
 func (ec *executionContext) _User_campaigns(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6326,7 +6326,7 @@ func (ec *executionContext) fieldContext_User_campaigns(_ context.Context, field
 }
 
 func (ec *executionContext) _User_ledger(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6370,7 +6370,7 @@ func (ec *executionContext) fieldContext_User_ledger(ctx context.Context, field 
 }
 
 func (ec *executionContext) _UserConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.UserConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6393,7 +6393,7 @@ func (ec *executionContext) fieldContext_UserConnection_totalCount(_ context.Con
 }
 
 func (ec *executionContext) _UserConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.UserConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6425,7 +6425,7 @@ func (ec *executionContext) fieldContext_UserConnection_nodes(_ context.Context,
 }
 
 func (ec *executionContext) _UserConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.UserConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6457,7 +6457,7 @@ func (ec *executionContext) fieldContext_UserConnection_edges(_ context.Context,
 }
 
 func (ec *executionContext) _UserConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.UserConnection) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6489,7 +6489,7 @@ func (ec *executionContext) fieldContext_UserConnection_pageInfo(_ context.Conte
 }
 
 func (ec *executionContext) _UserEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.UserEdge) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6521,7 +6521,7 @@ func (ec *executionContext) fieldContext_UserEdge_node(_ context.Context, field 
 }
 
 func (ec *executionContext) _UserEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.UserEdge) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6544,7 +6544,7 @@ func (ec *executionContext) fieldContext_UserEdge_cursor(_ context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *calendar.Refusal) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6567,7 +6567,7 @@ func (ec *executionContext) fieldContext_UserError_code(_ context.Context, field
 }
 
 func (ec *executionContext) _UserError_message(ctx context.Context, field graphql.CollectedField, obj *calendar.Refusal) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6590,7 +6590,7 @@ func (ec *executionContext) fieldContext_UserError_message(_ context.Context, fi
 }
 
 func (ec *executionContext) _UserPayload_user(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6622,7 +6622,7 @@ func (ec *executionContext) fieldContext_UserPayload_user(_ context.Context, fie
 }
 
 func (ec *executionContext) _UserPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.Payload) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6654,7 +6654,7 @@ func (ec *executionContext) fieldContext_UserPayload_userErrors(_ context.Contex
 }
 
 func (ec *executionContext) _Wallet_id(ctx context.Context, field graphql.CollectedField, obj *model.Wallet) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6677,7 +6677,7 @@ func (ec *executionContext) fieldContext_Wallet_id(_ context.Context, field grap
 }
 
 func (ec *executionContext) _Wallet_points(ctx context.Context, field graphql.CollectedField, obj *model.Wallet) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6700,7 +6700,7 @@ func (ec *executionContext) fieldContext_Wallet_points(_ context.Context, field 
 }
 
 func (ec *executionContext) _Wallet_makeUpCards(ctx context.Context, field graphql.CollectedField, obj *model.Wallet) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6723,7 +6723,7 @@ func (ec *executionContext) fieldContext_Wallet_makeUpCards(_ context.Context, f
 }
 
 func (ec *executionContext) _Wallet_freezes(ctx context.Context, field graphql.CollectedField, obj *model.Wallet) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6746,7 +6746,7 @@ func (ec *executionContext) fieldContext_Wallet_freezes(_ context.Context, field
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6769,7 +6769,7 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6792,7 +6792,7 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 }
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6815,7 +6815,7 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 }
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6838,7 +6838,7 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 }
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6882,7 +6882,7 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 }
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6905,7 +6905,7 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6928,7 +6928,7 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 }
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6951,7 +6951,7 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 }
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6974,7 +6974,7 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 }
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6997,7 +6997,7 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7020,7 +7020,7 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 }
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7064,7 +7064,7 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 }
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7096,7 +7096,7 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7119,7 +7119,7 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 }
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7142,7 +7142,7 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7165,7 +7165,7 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7188,7 +7188,7 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 }
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7220,7 +7220,7 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7243,7 +7243,7 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7266,7 +7266,7 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7289,7 +7289,7 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 }
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7312,7 +7312,7 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 }
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7344,7 +7344,7 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 }
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7376,7 +7376,7 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 }
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7408,7 +7408,7 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 }
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7440,7 +7440,7 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 }
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7472,7 +7472,7 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 }
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7495,7 +7495,7 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7518,7 +7518,7 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7541,7 +7541,7 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 }
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7564,7 +7564,7 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 }
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7608,7 +7608,7 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 }
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7640,7 +7640,7 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 }
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7672,7 +7672,7 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 }
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7716,7 +7716,7 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 }
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7760,7 +7760,7 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 }
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7792,7 +7792,7 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 }
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7898,8 +7898,8 @@ var campaignProgressImplementors = []string{"CampaignProgress"}
 func (ec *executionContext) _CampaignProgress(ctx context.Context, sel ast.SelectionSet, obj *model.CampaignProgress) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, campaignProgressImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7981,8 +7981,8 @@ var cohortImplementors = []string{"Cohort"}
 func (ec *executionContext) _Cohort(ctx context.Context, sel ast.SelectionSet, obj *report.Cohort) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, cohortImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8024,8 +8024,8 @@ var dailyActivityImplementors = []string{"DailyActivity"}
 func (ec *executionContext) _DailyActivity(ctx context.Context, sel ast.SelectionSet, obj *report.Cohort) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, dailyActivityImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8062,8 +8062,8 @@ var dayImplementors = []string{"Day"}
 func (ec *executionContext) _Day(ctx context.Context, sel ast.SelectionSet, obj *model.Day) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, dayImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8115,8 +8115,8 @@ var dayPayloadImplementors = []string{"DayPayload"}
 func (ec *executionContext) _DayPayload(ctx context.Context, sel ast.SelectionSet, obj *model.Payload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, dayPayloadImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8173,8 +8173,8 @@ var fieldLayoutImplementors = []string{"FieldLayout"}
 func (ec *executionContext) _FieldLayout(ctx context.Context, sel ast.SelectionSet, obj *model.FieldLayout) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, fieldLayoutImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8241,8 +8241,8 @@ var flagImplementors = []string{"Flag"}
 func (ec *executionContext) _Flag(ctx context.Context, sel ast.SelectionSet, obj *model.Flag) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, flagImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8294,8 +8294,8 @@ var flagResultImplementors = []string{"FlagResult"}
 func (ec *executionContext) _FlagResult(ctx context.Context, sel ast.SelectionSet, obj *calendar.FlagResult) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, flagResultImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8342,8 +8342,8 @@ var flagsPayloadImplementors = []string{"FlagsPayload"}
 func (ec *executionContext) _FlagsPayload(ctx context.Context, sel ast.SelectionSet, obj *model.Payload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, flagsPayloadImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8385,8 +8385,8 @@ var historyImplementors = []string{"History"}
 func (ec *executionContext) _History(ctx context.Context, sel ast.SelectionSet, obj *model.History) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8453,8 +8453,8 @@ var ledgerConnectionImplementors = []string{"LedgerConnection"}
 func (ec *executionContext) _LedgerConnection(ctx context.Context, sel ast.SelectionSet, obj *model.LedgerConnection) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, ledgerConnectionImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8496,8 +8496,8 @@ var ledgerEdgeImplementors = []string{"LedgerEdge"}
 func (ec *executionContext) _LedgerEdge(ctx context.Context, sel ast.SelectionSet, obj *model.LedgerEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, ledgerEdgeImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8534,8 +8534,8 @@ var ledgerEntryImplementors = []string{"LedgerEntry"}
 func (ec *executionContext) _LedgerEntry(ctx context.Context, sel ast.SelectionSet, obj *model.LedgerEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, ledgerEntryImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8622,8 +8622,8 @@ var monthImplementors = []string{"Month"}
 func (ec *executionContext) _Month(ctx context.Context, sel ast.SelectionSet, obj *model.Month) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, monthImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8678,8 +8678,8 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		Object: "Mutation",
 	})
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -8767,8 +8767,8 @@ var pageInfoImplementors = []string{"PageInfo"}
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *model.PageInfo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8818,8 +8818,8 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		Object: "Query",
 	})
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -8919,8 +8919,8 @@ var rankImplementors = []string{"Rank"}
 func (ec *executionContext) _Rank(ctx context.Context, sel ast.SelectionSet, obj *model.Rank) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rankImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8962,8 +8962,8 @@ var recordLayoutImplementors = []string{"RecordLayout"}
 func (ec *executionContext) _RecordLayout(ctx context.Context, sel ast.SelectionSet, obj *model.RecordLayout) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, recordLayoutImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9010,8 +9010,8 @@ var retainedImplementors = []string{"Retained"}
 func (ec *executionContext) _Retained(ctx context.Context, sel ast.SelectionSet, obj *report.Retained) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, retainedImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9048,8 +9048,8 @@ var rewardImplementors = []string{"Reward"}
 func (ec *executionContext) _Reward(ctx context.Context, sel ast.SelectionSet, obj *model.Reward) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rewardImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9101,8 +9101,8 @@ var runImplementors = []string{"Run"}
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *days.Run) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9144,8 +9144,8 @@ var stepImplementors = []string{"Step"}
 func (ec *executionContext) _Step(ctx context.Context, sel ast.SelectionSet, obj *model.Step) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, stepImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9192,8 +9192,8 @@ var streakImplementors = []string{"Streak"}
 func (ec *executionContext) _Streak(ctx context.Context, sel ast.SelectionSet, obj *model.Streak) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, streakImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9255,8 +9255,8 @@ var userImplementors = []string{"User"}
 func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj *model.User) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9359,8 +9359,8 @@ var userConnectionImplementors = []string{"UserConnection"}
 func (ec *executionContext) _UserConnection(ctx context.Context, sel ast.SelectionSet, obj *model.UserConnection) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userConnectionImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9407,8 +9407,8 @@ var userEdgeImplementors = []string{"UserEdge"}
 func (ec *executionContext) _UserEdge(ctx context.Context, sel ast.SelectionSet, obj *model.UserEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userEdgeImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9445,8 +9445,8 @@ var userErrorImplementors = []string{"UserError"}
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *calendar.Refusal) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9483,8 +9483,8 @@ var userPayloadImplementors = []string{"UserPayload"}
 func (ec *executionContext) _UserPayload(ctx context.Context, sel ast.SelectionSet, obj *model.Payload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userPayloadImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9521,8 +9521,8 @@ var walletImplementors = []string{"Wallet"}
 func (ec *executionContext) _Wallet(ctx context.Context, sel ast.SelectionSet, obj *model.Wallet) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, walletImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9569,8 +9569,8 @@ var __DirectiveImplementors = []string{"__Directive"}
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9622,8 +9622,8 @@ var __EnumValueImplementors = []string{"__EnumValue"}
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9670,8 +9670,8 @@ var __FieldImplementors = []string{"__Field"}
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9728,8 +9728,8 @@ var __InputValueImplementors = []string{"__InputValue"}
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9786,8 +9786,8 @@ var __SchemaImplementors = []string{"__Schema"}
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9844,8 +9844,8 @@ var __TypeImplementors = []string{"__Type"}
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := noDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9927,13 +9927,13 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) unmarshalNBoolean2bool(ctx context.Context, v any) (bool, error) {
-	res, err := graphql.UnmarshalBoolean(v)
+	res, err := model.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.SelectionSet, v bool) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalBoolean(v)
+	res := model.MarshalBoolean(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Boolean!")
 	}
@@ -10901,14 +10901,14 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 }
 
 func (ec *executionContext) unmarshalOBoolean2bool(ctx context.Context, v any) (bool, error) {
-	res, err := graphql.UnmarshalBoolean(v)
+	res, err := model.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOBoolean2bool(ctx context.Context, sel ast.SelectionSet, v bool) graphql.Marshaler {
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalBoolean(v)
+	res := model.MarshalBoolean(v)
 	return res
 }
 
@@ -10916,7 +10916,7 @@ func (ec *executionContext) unmarshalOBoolean2ᚖbool(ctx context.Context, v any
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalBoolean(v)
+	res, err := model.UnmarshalBoolean(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -10926,7 +10926,7 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalBoolean(*v)
+	res := model.MarshalBoolean(*v)
 	return res
 }
 

@@ -36,6 +36,15 @@ func UnmarshalID(v any) (string, error) {
 	return "", fault.New(fault.BadUserInput, "an ID must be a string or a whole number")
 }
 
+func MarshalBoolean(b bool) graphql.Marshaler {
+	if b {
+		return graphql.True
+	}
+	return graphql.False
+}
+
+func UnmarshalBoolean(v any) (bool, error) { return graphql.UnmarshalBoolean(v) }
+
 func MarshalInt(n int) graphql.Marshaler { return number(n) }
 
 func UnmarshalInt(v any) (int, error) {

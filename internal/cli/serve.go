@@ -7,12 +7,17 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"time"
 
 	"streakd/internal/auth"
 	"streakd/internal/gateway"
 	"streakd/internal/web"
 )
+
+// A gateway's live heap is a few megabytes, so the collector would run dozens of times a second, and Go has
+// no setting for a least heap. Ballast is never touched, so it takes no memory itself.
+const ballastBytes = 32 << 20
 
 type serveCommand struct{}
 
@@ -63,6 +68,7 @@ func (serveCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 	slog.Info("serving", "address", address.String(), "version", p.Version, "timeZone", settings.Settings.DefaultZone)
 	go f.reloadOn(ctx, reloads, g, zoneGiven)
 	defer slog.Info("stopped")
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	return g.Serve(ctx, api, metrics)
 }
 
