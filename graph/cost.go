@@ -38,8 +38,8 @@ type pricer struct {
 }
 
 // operationCost fails when the operation is past a limit.
-func (r *Resolver) operationCost(operation *graphql.OperationContext, admin bool) (int, error) {
-	p := pricer{variables: operation.Variables, settings: r.Calendar.Settings(), today: civil.DateOf(r.Calendar.Now())}
+func operationCost(operation *graphql.OperationContext, settings *calendar.Settings, today civil.Date, admin bool) (int, error) {
+	p := pricer{variables: operation.Variables, settings: settings, today: today}
 	cost, limit := p.selection(operation.Operation.SelectionSet, 0), maxUserCost
 	if admin {
 		limit = maxAdminCost

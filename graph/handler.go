@@ -15,6 +15,7 @@ import (
 
 	"streakd/internal/auth"
 	"streakd/internal/calendar"
+	"streakd/internal/civil"
 	"streakd/internal/fault"
 	"streakd/internal/metrics"
 )
@@ -64,14 +65,15 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		header["Content-Type"], refusedStatus = graphQLResponseHeader, http.StatusBadRequest
 	}
 	// Pages time nextDayAt by this header, so it must follow a calendar whose clock was moved.
-	if now := h.resolver.Calendar.Now(); now.Sub(began).Abs() > time.Second {
+	now := h.resolver.Calendar.Now()
+	if now.Sub(began).Abs() > time.Second {
 		header.Set("Date", now.UTC().Format(http.TimeFormat))
 	}
 	if r.Method == http.MethodGet {
 		header.Set("Cache-Control", "no-store")
 	}
 
-	response, isMutation, refused := h.serve(w, r)
+	response, isMutation, refused := h.serve(w, r, now)
 	times := queryTimes
 	switch {
 	case refused != nil:
@@ -94,7 +96,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	times.Observe(time.Since(began).Seconds())
 }
 
-func (h *Handler) serve(w http.ResponseWriter, r *http.Request) (response *graphql.Response, isMutation bool, refused *refusal) {
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, now time.Time) (response *graphql.Response, isMutation bool, refused *refusal) {
 	params, refused := readParams(w, r)
 	if refused != nil {
 		return nil, false, refused
@@ -114,7 +116,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) (response *graph
 	if err := checkConditions(operation); err != nil {
 		return nil, false, refuse(0, err)
 	}
-	cost, err := h.resolver.operationCost(operation, caller.Admin)
+	cost, err := operationCost(operation, h.resolver.Calendar.Settings(), civil.DateOf(now), caller.Admin)
 	if err != nil {
 		return nil, false, refuse(0, err)
 	}

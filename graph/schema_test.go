@@ -97,3 +97,15 @@ func TestLayoutListsEveryRecord(t *testing.T) {
 	assert.JSONEq(t, `{"name": "retries", "type": "u5", "offset": 3, "count": 1, "min": 0, "max": 31, "overflow": "SAT", "doc": "Failed deliveries."}`,
 		records.Get("3.fields.1").Raw)
 }
+
+func TestSelectionsMergeAsTheSpecificationSays(t *testing.T) {
+	user := gatewaytest.Start(t, gatewaytest.Options{}).User("u")
+	const want = `{"id":"u","streak":{"days":0,"capped":false},"again":"u"}`
+	for _, selection := range []string{
+		`id streak { days capped } again: id`,
+		`id streak { days } streak { capped days } id again: id`,
+		`id today @skip(if: true) ... on User { streak { days } } streak { ... { capped } } again: id @include(if: true)`,
+	} {
+		assert.Equal(t, want, user.Data(`{ me { %s } }`, selection).Raw)
+	}
+}

@@ -7896,7 +7896,7 @@ func UnmarshalFlagChange(ctx context.Context, raw any) (calendar.FlagChange, err
 var campaignProgressImplementors = []string{"CampaignProgress"}
 
 func (ec *executionContext) _CampaignProgress(ctx context.Context, sel ast.SelectionSet, obj *model.CampaignProgress) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, campaignProgressImplementors)
+	fields := collectFields(ec.OperationContext, sel, campaignProgressImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -7979,7 +7979,7 @@ func (ec *executionContext) _CampaignProgress(ctx context.Context, sel ast.Selec
 var cohortImplementors = []string{"Cohort"}
 
 func (ec *executionContext) _Cohort(ctx context.Context, sel ast.SelectionSet, obj *report.Cohort) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, cohortImplementors)
+	fields := collectFields(ec.OperationContext, sel, cohortImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8022,7 +8022,7 @@ func (ec *executionContext) _Cohort(ctx context.Context, sel ast.SelectionSet, o
 var dailyActivityImplementors = []string{"DailyActivity"}
 
 func (ec *executionContext) _DailyActivity(ctx context.Context, sel ast.SelectionSet, obj *report.Cohort) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, dailyActivityImplementors)
+	fields := collectFields(ec.OperationContext, sel, dailyActivityImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8060,7 +8060,7 @@ func (ec *executionContext) _DailyActivity(ctx context.Context, sel ast.Selectio
 var dayImplementors = []string{"Day"}
 
 func (ec *executionContext) _Day(ctx context.Context, sel ast.SelectionSet, obj *model.Day) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, dayImplementors)
+	fields := collectFields(ec.OperationContext, sel, dayImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8113,7 +8113,7 @@ func (ec *executionContext) _Day(ctx context.Context, sel ast.SelectionSet, obj 
 var dayPayloadImplementors = []string{"DayPayload"}
 
 func (ec *executionContext) _DayPayload(ctx context.Context, sel ast.SelectionSet, obj *model.Payload) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, dayPayloadImplementors)
+	fields := collectFields(ec.OperationContext, sel, dayPayloadImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8171,7 +8171,7 @@ func (ec *executionContext) _DayPayload(ctx context.Context, sel ast.SelectionSe
 var fieldLayoutImplementors = []string{"FieldLayout"}
 
 func (ec *executionContext) _FieldLayout(ctx context.Context, sel ast.SelectionSet, obj *model.FieldLayout) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, fieldLayoutImplementors)
+	fields := collectFields(ec.OperationContext, sel, fieldLayoutImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8239,7 +8239,7 @@ func (ec *executionContext) _FieldLayout(ctx context.Context, sel ast.SelectionS
 var flagImplementors = []string{"Flag"}
 
 func (ec *executionContext) _Flag(ctx context.Context, sel ast.SelectionSet, obj *model.Flag) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, flagImplementors)
+	fields := collectFields(ec.OperationContext, sel, flagImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8292,7 +8292,7 @@ func (ec *executionContext) _Flag(ctx context.Context, sel ast.SelectionSet, obj
 var flagResultImplementors = []string{"FlagResult"}
 
 func (ec *executionContext) _FlagResult(ctx context.Context, sel ast.SelectionSet, obj *calendar.FlagResult) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, flagResultImplementors)
+	fields := collectFields(ec.OperationContext, sel, flagResultImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8340,7 +8340,7 @@ func (ec *executionContext) _FlagResult(ctx context.Context, sel ast.SelectionSe
 var flagsPayloadImplementors = []string{"FlagsPayload"}
 
 func (ec *executionContext) _FlagsPayload(ctx context.Context, sel ast.SelectionSet, obj *model.Payload) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, flagsPayloadImplementors)
+	fields := collectFields(ec.OperationContext, sel, flagsPayloadImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8383,7 +8383,7 @@ func (ec *executionContext) _FlagsPayload(ctx context.Context, sel ast.Selection
 var historyImplementors = []string{"History"}
 
 func (ec *executionContext) _History(ctx context.Context, sel ast.SelectionSet, obj *model.History) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, historyImplementors)
+	fields := collectFields(ec.OperationContext, sel, historyImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8451,7 +8451,7 @@ func (ec *executionContext) _History(ctx context.Context, sel ast.SelectionSet, 
 var ledgerConnectionImplementors = []string{"LedgerConnection"}
 
 func (ec *executionContext) _LedgerConnection(ctx context.Context, sel ast.SelectionSet, obj *model.LedgerConnection) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, ledgerConnectionImplementors)
+	fields := collectFields(ec.OperationContext, sel, ledgerConnectionImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8494,7 +8494,7 @@ func (ec *executionContext) _LedgerConnection(ctx context.Context, sel ast.Selec
 var ledgerEdgeImplementors = []string{"LedgerEdge"}
 
 func (ec *executionContext) _LedgerEdge(ctx context.Context, sel ast.SelectionSet, obj *model.LedgerEdge) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, ledgerEdgeImplementors)
+	fields := collectFields(ec.OperationContext, sel, ledgerEdgeImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8532,7 +8532,7 @@ func (ec *executionContext) _LedgerEdge(ctx context.Context, sel ast.SelectionSe
 var ledgerEntryImplementors = []string{"LedgerEntry"}
 
 func (ec *executionContext) _LedgerEntry(ctx context.Context, sel ast.SelectionSet, obj *model.LedgerEntry) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, ledgerEntryImplementors)
+	fields := collectFields(ec.OperationContext, sel, ledgerEntryImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8620,7 +8620,7 @@ func (ec *executionContext) _LedgerEntry(ctx context.Context, sel ast.SelectionS
 var monthImplementors = []string{"Month"}
 
 func (ec *executionContext) _Month(ctx context.Context, sel ast.SelectionSet, obj *model.Month) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, monthImplementors)
+	fields := collectFields(ec.OperationContext, sel, monthImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8673,7 +8673,7 @@ func (ec *executionContext) _Month(ctx context.Context, sel ast.SelectionSet, ob
 var mutationImplementors = []string{"Mutation"}
 
 func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, mutationImplementors)
+	fields := collectFields(ec.OperationContext, sel, mutationImplementors)
 	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
 		Object: "Mutation",
 	})
@@ -8765,7 +8765,7 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 var pageInfoImplementors = []string{"PageInfo"}
 
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *model.PageInfo) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
+	fields := collectFields(ec.OperationContext, sel, pageInfoImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8813,7 +8813,7 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, queryImplementors)
+	fields := collectFields(ec.OperationContext, sel, queryImplementors)
 	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
 		Object: "Query",
 	})
@@ -8917,7 +8917,7 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 var rankImplementors = []string{"Rank"}
 
 func (ec *executionContext) _Rank(ctx context.Context, sel ast.SelectionSet, obj *model.Rank) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, rankImplementors)
+	fields := collectFields(ec.OperationContext, sel, rankImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -8960,7 +8960,7 @@ func (ec *executionContext) _Rank(ctx context.Context, sel ast.SelectionSet, obj
 var recordLayoutImplementors = []string{"RecordLayout"}
 
 func (ec *executionContext) _RecordLayout(ctx context.Context, sel ast.SelectionSet, obj *model.RecordLayout) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, recordLayoutImplementors)
+	fields := collectFields(ec.OperationContext, sel, recordLayoutImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9008,7 +9008,7 @@ func (ec *executionContext) _RecordLayout(ctx context.Context, sel ast.Selection
 var retainedImplementors = []string{"Retained"}
 
 func (ec *executionContext) _Retained(ctx context.Context, sel ast.SelectionSet, obj *report.Retained) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, retainedImplementors)
+	fields := collectFields(ec.OperationContext, sel, retainedImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9046,7 +9046,7 @@ func (ec *executionContext) _Retained(ctx context.Context, sel ast.SelectionSet,
 var rewardImplementors = []string{"Reward"}
 
 func (ec *executionContext) _Reward(ctx context.Context, sel ast.SelectionSet, obj *model.Reward) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, rewardImplementors)
+	fields := collectFields(ec.OperationContext, sel, rewardImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9099,7 +9099,7 @@ func (ec *executionContext) _Reward(ctx context.Context, sel ast.SelectionSet, o
 var runImplementors = []string{"Run"}
 
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *days.Run) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
+	fields := collectFields(ec.OperationContext, sel, runImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9142,7 +9142,7 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 var stepImplementors = []string{"Step"}
 
 func (ec *executionContext) _Step(ctx context.Context, sel ast.SelectionSet, obj *model.Step) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, stepImplementors)
+	fields := collectFields(ec.OperationContext, sel, stepImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9190,7 +9190,7 @@ func (ec *executionContext) _Step(ctx context.Context, sel ast.SelectionSet, obj
 var streakImplementors = []string{"Streak"}
 
 func (ec *executionContext) _Streak(ctx context.Context, sel ast.SelectionSet, obj *model.Streak) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, streakImplementors)
+	fields := collectFields(ec.OperationContext, sel, streakImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9253,7 +9253,7 @@ func (ec *executionContext) _Streak(ctx context.Context, sel ast.SelectionSet, o
 var userImplementors = []string{"User"}
 
 func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj *model.User) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userImplementors)
+	fields := collectFields(ec.OperationContext, sel, userImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9357,7 +9357,7 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 var userConnectionImplementors = []string{"UserConnection"}
 
 func (ec *executionContext) _UserConnection(ctx context.Context, sel ast.SelectionSet, obj *model.UserConnection) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userConnectionImplementors)
+	fields := collectFields(ec.OperationContext, sel, userConnectionImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9405,7 +9405,7 @@ func (ec *executionContext) _UserConnection(ctx context.Context, sel ast.Selecti
 var userEdgeImplementors = []string{"UserEdge"}
 
 func (ec *executionContext) _UserEdge(ctx context.Context, sel ast.SelectionSet, obj *model.UserEdge) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userEdgeImplementors)
+	fields := collectFields(ec.OperationContext, sel, userEdgeImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9443,7 +9443,7 @@ func (ec *executionContext) _UserEdge(ctx context.Context, sel ast.SelectionSet,
 var userErrorImplementors = []string{"UserError"}
 
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *calendar.Refusal) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
+	fields := collectFields(ec.OperationContext, sel, userErrorImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9481,7 +9481,7 @@ func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet
 var userPayloadImplementors = []string{"UserPayload"}
 
 func (ec *executionContext) _UserPayload(ctx context.Context, sel ast.SelectionSet, obj *model.Payload) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userPayloadImplementors)
+	fields := collectFields(ec.OperationContext, sel, userPayloadImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9519,7 +9519,7 @@ func (ec *executionContext) _UserPayload(ctx context.Context, sel ast.SelectionS
 var walletImplementors = []string{"Wallet"}
 
 func (ec *executionContext) _Wallet(ctx context.Context, sel ast.SelectionSet, obj *model.Wallet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, walletImplementors)
+	fields := collectFields(ec.OperationContext, sel, walletImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9567,7 +9567,7 @@ func (ec *executionContext) _Wallet(ctx context.Context, sel ast.SelectionSet, o
 var __DirectiveImplementors = []string{"__Directive"}
 
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
+	fields := collectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9620,7 +9620,7 @@ func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionS
 var __EnumValueImplementors = []string{"__EnumValue"}
 
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
+	fields := collectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9668,7 +9668,7 @@ func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionS
 var __FieldImplementors = []string{"__Field"}
 
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
+	fields := collectFields(ec.OperationContext, sel, __FieldImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9726,7 +9726,7 @@ func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, 
 var __InputValueImplementors = []string{"__InputValue"}
 
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
+	fields := collectFields(ec.OperationContext, sel, __InputValueImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9784,7 +9784,7 @@ func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.Selection
 var __SchemaImplementors = []string{"__Schema"}
 
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
+	fields := collectFields(ec.OperationContext, sel, __SchemaImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)
@@ -9842,7 +9842,7 @@ func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet,
 var __TypeImplementors = []string{"__Type"}
 
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
+	fields := collectFields(ec.OperationContext, sel, __TypeImplementors)
 
 	out := newObject(fields)
 	deferred := noDeferredGroup(ctx)

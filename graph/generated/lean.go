@@ -5,12 +5,14 @@ package generated
 
 //go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalInOrder" generated.go
 //go:generate gofmt -w -r "graphql.ResolveField -> resolveField" generated.go
+//go:generate gofmt -w -r "graphql.CollectFields -> collectFields" generated.go
 //go:generate gofmt -w -r "graphql.NewFieldSet -> newObject" generated.go
 //go:generate gofmt -w -r "graphql.NewDeferredGroup -> noDeferredGroup" generated.go
 
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -22,6 +24,27 @@ func init() {
 }
 
 func noDeferredGroup(context.Context) graphql.DeferredGroup { return graphql.DeferredGroup{} }
+
+// collectFields leaves to gqlgen, and its cache for each request, only selections that need merging.
+func collectFields(operation *graphql.OperationContext, set ast.SelectionSet, satisfies []string) []graphql.CollectedField {
+	const few = 8
+	if len(set) > few {
+		return graphql.CollectFields(operation, set, satisfies)
+	}
+	for i, selection := range set {
+		field, plain := selection.(*ast.Field)
+		if !plain || len(field.Directives) > 0 ||
+			slices.ContainsFunc(set[:i], func(earlier ast.Selection) bool { return earlier.(*ast.Field).Alias == field.Alias }) {
+			return graphql.CollectFields(operation, set, satisfies)
+		}
+	}
+	fields := make([]graphql.CollectedField, len(set))
+	for i, selection := range set {
+		field := selection.(*ast.Field)
+		fields[i] = graphql.CollectedField{Field: field, Selections: field.SelectionSet}
+	}
+	return fields
+}
 
 // marshalInOrder starts no goroutine for each element, which would cost several times what it runs.
 func marshalInOrder(ctx context.Context, length int, _ int64, _ bool, marshal func(context.Context, int) graphql.Marshaler) graphql.Array {

@@ -108,8 +108,9 @@ func (s *Service) write(ctx context.Context, request Request, op *operation) (*U
 	return users[0], nil
 }
 
-// contentionLimit is how long a write may go on losing to other gateways.
-const contentionLimit = 10 * time.Second
+// maxRounds is how often a write may lose to other gateways. Each loss is another write's win, so it takes
+// more than that many writes to one user at once.
+const maxRounds = 2 * WriteBurst
 
 // run goes round again for a user whose answer reaches past the months that were read, or whom another
 // writer changed first.
@@ -117,7 +118,7 @@ func (s *Service) run(ctx context.Context, op *operation, ids []string) ([]*User
 	if op.settings == nil {
 		op.settings = s.Settings()
 	}
-	now, began := s.now(), time.Now()
+	now := s.now()
 	view := viewpoint{settings: op.settings, ledger: s.ledger, caller: op.caller, now: now}
 	query := op.need.query(op.settings, now)
 	if query.Receipt = op.receipt; op.receipt != nil {
@@ -125,8 +126,8 @@ func (s *Service) run(ctx context.Context, op *operation, ids []string) ([]*User
 	}
 
 	users := make([]*User, len(ids))
-	for pending := ids; len(pending) > 0; {
-		if time.Since(began) > contentionLimit && op.decide != nil && len(ids) == 1 {
+	for round, pending := 1, ids; len(pending) > 0; round++ {
+		if round > maxRounds {
 			return nil, fault.New(fault.Unavailable, "the user is being changed too often; try again")
 		}
 		if err := ctx.Err(); err != nil {
