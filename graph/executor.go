@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
@@ -20,6 +21,11 @@ const (
 	persistedQueryBytes = 4 << 20
 	entryOverhead       = 128
 )
+
+func init() {
+	// gqlgen reads the clock four times a request, for tracing statistics that nothing here uses.
+	graphql.Now = func() time.Time { return time.Time{} }
+}
 
 func newExecutor(resolver *Resolver) *executor.Executor {
 	e := executor.New(generated.NewExecutableSchema(generated.Config{

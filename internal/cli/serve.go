@@ -17,7 +17,7 @@ import (
 
 // A gateway's live heap is a few megabytes, so the collector would run dozens of times a second, and Go has
 // no setting for a least heap. Ballast is never touched, so it takes no memory itself.
-const ballastBytes = 32 << 20
+const ballastBytes = 20 << 20
 
 type serveCommand struct{}
 
