@@ -68,7 +68,7 @@ func (s *Store) runCommits(ctx context.Context, commits []*commit) error {
 	for i, c := range commits {
 		states[i] = &c.state
 	}
-	return s.writer.transact(ctx, func() error {
+	return s.writer.transact(ctx, func(ctx context.Context) error {
 		if err := s.writer.load(ctx, lockUsers, states); err != nil {
 			return err
 		}

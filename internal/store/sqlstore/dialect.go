@@ -31,13 +31,18 @@ type dialect struct {
 	// onConflict takes the key's columns, and replace takes one column to overwrite.
 	onConflict, replace string
 	numbered            bool
+	// inProcess means that no statement can hang on a network, so none needs a goroutine to cancel it.
+	inProcess bool
 }
 
 var (
 	sqliteDialect = &dialect{
 		connect: connectSQLite,
 		keyType: "BLOB /* %d */", bytesType: "BLOB", clustered: "WITHOUT ROWID",
-		begin:      "BEGIN IMMEDIATE",
+		begin: "BEGIN IMMEDIATE",
+		// Both stay with the file. A sign-in logs and syncs two whole pages, so small ones are faster.
+		setUp:      "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL",
+		inProcess:  true,
 		onConflict: " ON CONFLICT (%s) DO UPDATE SET ", replace: "%[1]s = excluded.%[1]s",
 	}
 	mysqlDialect = &dialect{
@@ -99,8 +104,8 @@ func connectSQLite(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	pragmas := url.Values{"_pragma": {
-		"busy_timeout(5000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)",
-		"cache_size(-8192)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)",
+		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)",
+		"cache_size(-8192)", "wal_autocheckpoint(16000)", "journal_size_limit(67108864)",
 	}}
 	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
 	return sql.Open("sqlite", location.String())

@@ -27,14 +27,14 @@ const settingsTable = `CREATE TABLE IF NOT EXISTS streakd_settings (
 func (s *Store) migrate(ctx context.Context) error {
 	reachable, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	if err := s.writer.use(reachable, func() error { return nil }); err != nil {
+	if err := s.writer.use(reachable, func(context.Context) error { return nil }); err != nil {
 		return unavailable(err)
 	}
 	ctx, cancel = context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 
 	var found int
-	err := s.writer.transact(ctx, func() (err error) {
+	err := s.writer.transact(ctx, func(ctx context.Context) (err error) {
 		if err := s.writer.exec(ctx, s.dialect.lock); err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	})
 	if err == nil {
-		err = s.writer.use(ctx, func() error { return s.writer.exec(ctx, s.dialect.unlock) })
+		err = s.writer.use(ctx, func(ctx context.Context) error { return s.writer.exec(ctx, s.dialect.unlock) })
 	}
 	if err == nil && found > Format {
 		return fmt.Errorf("the database has format %d and this streakd reads up to %d; upgrade streakd", found, Format)

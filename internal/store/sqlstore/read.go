@@ -56,7 +56,7 @@ func (s *Store) States(users []string) ([]State, error) {
 
 func (s *Store) runReads(ctx context.Context, states []*State) error {
 	readBatches.Observe(float64(len(states)))
-	return s.reader.use(ctx, func() error { return s.reader.load(ctx, selectUsers, states) })
+	return s.reader.use(ctx, func(ctx context.Context) error { return s.reader.load(ctx, selectUsers, states) })
 }
 
 // load fills in each state from its user's row or, failing that, from the user's erasure.

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -61,18 +62,22 @@ var errCommitUnknown = errors.New("the transaction may or may not have committed
 
 // use runs work, and runs it again on a new connection if it fails short of a commit. That covers a
 // deadlock, two gateways that insert the same new row, and a connection that died while it was idle.
-func (s *session) use(ctx context.Context, work func() error) error {
+func (s *session) use(ctx context.Context, work func(context.Context) error) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	statements := ctx
+	if s.dialect.inProcess {
+		statements = context.WithoutCancel(ctx)
+	}
 	const attempts = 4
 	for attempt := 1; ; attempt++ {
-		err := s.connect(ctx)
+		err := s.connect(statements)
 		if err == nil {
-			err = work()
+			err = work(statements)
 		}
 		if err == nil {
 			return nil
@@ -86,12 +91,14 @@ func (s *session) use(ctx context.Context, work func() error) error {
 }
 
 // transact is use within a transaction; work must be safe to run again.
-func (s *session) transact(ctx context.Context, work func() error) error {
-	return s.use(ctx, func() error {
+func (s *session) transact(ctx context.Context, work func(context.Context) error) error {
+	patience := ctx
+	return s.use(ctx, func(ctx context.Context) error {
 		if err := s.exec(ctx, s.dialect.begin); err != nil {
 			return err
 		}
-		if err := work(); err != nil {
+		// Whoever has stopped waiting has been told of a failure, and should not see the write land later.
+		if err := cmp.Or(work(ctx), patience.Err()); err != nil {
 			return err
 		}
 		if err := s.exec(ctx, "COMMIT"); err != nil {

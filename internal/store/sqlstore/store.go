@@ -86,7 +86,7 @@ func (s *Store) query(ctx context.Context, visit func(*sql.Rows) error, query st
 func (s *Store) write(ctx context.Context, work func(context.Context, *session) error) error {
 	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	return unavailable(s.writer.transact(ctx, func() error { return work(ctx, s.writer) }))
+	return unavailable(s.writer.transact(ctx, func(ctx context.Context) error { return work(ctx, s.writer) }))
 }
 
 func unavailable(err error) error {
