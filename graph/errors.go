@@ -19,6 +19,8 @@ import (
 // persistedQueryNotFound is the one code that is not ours: it asks the client to send the query's text.
 const persistedQueryNotFound = "PERSISTED_QUERY_NOT_FOUND"
 
+const internalMessage = "the server failed; its log has the cause"
+
 // An outage fails every request in the same way, so one line a second says it all.
 var (
 	logUnavailable = rate.Sometimes{Interval: time.Second}
@@ -35,7 +37,7 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		code, message = known.Code, known.Message
 	} else if inResolver(ctx) {
-		code, message = fault.Internal, "the server failed; its log has the cause"
+		code, message = fault.Internal, internalMessage
 	}
 	switch code {
 	case fault.Unavailable:
@@ -54,7 +56,7 @@ func inResolver(ctx context.Context) bool {
 }
 
 func recovered(_ context.Context, cause any) error {
-	return fault.Wrap(fault.Internal, "the server failed; its log has the cause", fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+	return fault.Wrap(fault.Internal, internalMessage, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 }
 
 func asGraphQL(err error) *gqlerror.Error {

@@ -10,6 +10,8 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"streakd/graph/generated"
 )
@@ -34,12 +36,28 @@ func newExecutor(resolver *Resolver) *executor.Executor {
 	}))
 	parsed := newCache(parsedQueryBytes, func(query string, _ *ast.QueryDocument) int { return len(query) })
 	e.SetQueryCache(parsed)
+	e.SetDefaultRulesFn(boundedRules)
 	e.SetErrorPresenter(present)
 	e.SetRecoverFunc(recovered)
 	e.Use(extension.Introspection{})
 	e.Use(extension.AutomaticPersistedQuery{Cache: newCache(persistedQueryBytes, func(_, query string) int { return len(query) })})
 	e.Use(shapeLimits{parsed})
 	return e
+}
+
+// boundedRules are the specification's, but stop building errors at maxErrors: a short query can have a million.
+func boundedRules() *rules.Rules {
+	all, found := rules.NewDefaultRules(), 0
+	for name, rule := range all.GetInner() {
+		all.ReplaceRule(name, func(events *core.Events, addError core.AddErrFunc) {
+			rule(events, func(options ...core.ErrorOption) {
+				if found++; found <= maxErrors {
+					addError(options...)
+				}
+			})
+		})
+	}
+	return all
 }
 
 // shapeLimits checks each query that has not passed before.

@@ -1,22 +1,23 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"streakd/internal/auth"
-	"streakd/internal/calendar"
 	"streakd/internal/civil"
-	"streakd/internal/fault"
 	"streakd/internal/metrics"
 )
 
@@ -37,14 +38,18 @@ var (
 // Handler is GraphQL over HTTP, on gqlgen's executor. gqlgen's own transports miss parts of that
 // specification, and echo a bad body back.
 type Handler struct {
-	resolver  *Resolver
-	verifier  *auth.Verifier
-	executor  *executor.Executor
-	admission *admission
+	resolver    *Resolver
+	verifier    *auth.Verifier
+	executor    *executor.Executor
+	admission   *admission
+	longQueries chan struct{}
 }
 
 func NewHandler(resolver *Resolver, verifier *auth.Verifier) *Handler {
-	return &Handler{resolver: resolver, verifier: verifier, executor: newExecutor(resolver), admission: newAdmission()}
+	return &Handler{
+		resolver: resolver, verifier: verifier, executor: newExecutor(resolver),
+		admission: newAdmission(), longQueries: make(chan struct{}, runtime.GOMAXPROCS(0)),
+	}
 }
 
 // refusal is why a request did not run. A zero status means that the request was well formed.
@@ -73,62 +78,82 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		header.Set("Cache-Control", "no-store")
 	}
 
-	response, isMutation, refused := h.serve(w, r, now)
-	times := queryTimes
-	switch {
-	case refused != nil:
-		times = refusalTimes
-		if refused.status == 0 {
-			refused.status = refusedStatus
-		}
-		errs := h.executor.DispatchError(r.Context(), refused.errors[:min(len(refused.errors), maxErrors)]).Errors
-		writeErrors(w, refused.status, errs, nil)
-	case response == nil:
-		// The client has gone.
-	case len(response.Errors) > 0:
-		writeErrors(w, http.StatusOK, response.Errors[:min(len(response.Errors), maxErrors)], response.Data)
-	default:
-		writeData(w, response.Data)
+	times := refusalTimes
+	defer func() { times.Observe(time.Since(began).Seconds()) }()
+	if refused := h.serve(w, r, now, &times); refused != nil {
+		errs := h.executor.DispatchError(r.Context(), refused.errors).Errors
+		writeErrors(w, cmp.Or(refused.status, refusedStatus), errs, nil)
 	}
-	if isMutation {
-		times = mutationTimes
-	}
-	times.Observe(time.Since(began).Seconds())
 }
 
-func (h *Handler) serve(w http.ResponseWriter, r *http.Request, now time.Time) (response *graphql.Response, isMutation bool, refused *refusal) {
+// serve answers a request that may run, and says under which label its time belongs.
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, now time.Time, times *prometheus.Observer) (refused *refusal) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			refused = refuse(http.StatusInternalServerError, recovered(r.Context(), cause))
+		}
+	}()
 	params, refused := readParams(w, r)
 	if refused != nil {
-		return nil, false, refused
+		return refused
 	}
-	caller, err := h.verifier.Verify(r.Header.Get("Authorization"))
-	ctx := context.WithValue(graphql.StartOperationTrace(r.Context()), identityKey{}, &identity{calendar.Caller(caller), err})
+	v := &visit{}
+	v.caller, v.tokenErr = h.verifier.Verify(r.Header.Get("Authorization"))
+	ctx := context.WithValue(graphql.StartOperationTrace(r.Context()), visitKey{}, v)
 
-	operation, errs := h.executor.CreateOperationContext(ctx, params)
+	operation, errs := h.parse(ctx, params)
 	if errs != nil {
-		return nil, false, &refusal{errors: errs}
+		return &refusal{errors: errs}
 	}
-	isMutation = operation.Operation.Operation == ast.Mutation
-	if isMutation && r.Method == http.MethodGet {
-		w.Header().Set("Allow", http.MethodPost)
-		return nil, false, refuse(http.StatusMethodNotAllowed, fault.New(fault.BadUserInput, "a mutation must be sent by POST"))
+	label := queryTimes
+	if operation.Operation.Operation == ast.Mutation {
+		if label = mutationTimes; r.Method == http.MethodGet {
+			w.Header().Set("Allow", http.MethodPost)
+			return badRequest(http.StatusMethodNotAllowed, "a mutation must be sent by POST")
+		}
 	}
-	if err := checkConditions(operation); err != nil {
-		return nil, false, refuse(0, err)
+	if err := variables(operation.Variables).checkArguments(operation.Operation.SelectionSet); err != nil {
+		return refuse(0, err)
 	}
-	cost, err := operationCost(operation, h.resolver.Calendar.Settings(), civil.DateOf(now), caller.Admin)
+	cost, err := operationCost(operation, h.resolver.Calendar.Settings(), civil.DateOf(now), v.caller.Admin)
 	if err != nil {
-		return nil, false, refuse(0, err)
+		return refuse(0, err)
 	}
-	err = h.admission.admit(ctx, cost, func() {
+	err = h.admission.admit(ctx, v.caller, cost, func() {
 		next, ctx := h.executor.DispatchOperation(ctx, operation)
-		response = next(ctx)
+		*times = label
+		writeResponse(w, next(ctx))
 	})
 	if err != nil {
 		w.Header().Set("Retry-After", "1")
-		return nil, false, refuse(http.StatusServiceUnavailable, err)
+		return refuse(http.StatusServiceUnavailable, err)
 	}
-	return response, isMutation, nil
+	return nil
+}
+
+// parse takes long queries a few at a time, since each may need megabytes before it is known to be bad.
+func (h *Handler) parse(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+	const longQueryBytes = 2048
+	if len(params.Query) > longQueryBytes {
+		h.longQueries <- struct{}{}
+		defer func() { <-h.longQueries }()
+	}
+	operation, errs := h.executor.CreateOperationContext(ctx, params)
+	if operation.Doc != nil && operation.Operation == nil && params.OperationName == "" {
+		errs = gqlerror.List{gqlerror.Errorf("the query has several operations, so the request needs an operationName")}
+	}
+	return operation, errs
+}
+
+func writeResponse(w http.ResponseWriter, response *graphql.Response) {
+	switch {
+	case response == nil:
+		// The client has gone.
+	case len(response.Errors) > 0:
+		writeErrors(w, http.StatusOK, response.Errors, response.Data)
+	default:
+		writeData(w, response.Data)
+	}
 }
 
 var dataOpen, dataClose = []byte(`{"data":`), []byte(`}`)
@@ -151,5 +176,5 @@ func writeErrors(w http.ResponseWriter, status int, errs gqlerror.List, data jso
 	_ = json.NewEncoder(w).Encode(struct {
 		Errors gqlerror.List   `json:"errors"`
 		Data   json.RawMessage `json:"data,omitempty"`
-	}{errs, data})
+	}{errs[:min(len(errs), maxErrors)], data})
 }

@@ -85,12 +85,15 @@ func TestBadArgumentsAreTheClientsFault(t *testing.T) {
 		{`query ($v: Period!) { me { periodStreak(period: $v) } }`, `{"v": "week"}`},
 		{`query ($v: [ID!]!) { users(ids: $v) { id } }`, `{"v": [null]}`},
 		{`query ($v: Boolean = true) { me @include(if: $v) { id } }`, `{"v": null}`},
+		{`query ($v: [ID!] = ["a"]) { users(ids: $v) { id } }`, `{"v": null}`},
+		{`mutation { signIn { user { history(from: "bad") { from } } } }`, `{}`},
 		{byID, `{}`}, {byID, `{"v": 1.5}`}, {byID, `{"v": true}`}, {byID, `{"v": 1e3}`},
 		{byCount, `{"v": 1.5}`}, {byCount, `{"v": "x"}`}, {byCount, `{"v": 99999999999999999999}`},
 	} {
 		reply := admin.WithVariables(c.query, c.variables)
 		assert.Equal(t, "BAD_USER_INPUT", reply.Code(), "%v: %s", c, reply.Raw)
 	}
+	assert.False(t, admin.Data(`{ me { signedToday } }`).Get("signedToday").Bool(), "a bad date stops a mutation before it runs")
 	assert.Equal(t, "123456789012345678901", admin.WithVariables(byID, `{"v": 123456789012345678901}`).Get("data.user.id").String())
 }
 

@@ -41,6 +41,9 @@ func TestEachLimitJustUnderAndJustOver(t *testing.T) {
 		}},
 		{"fields", g.User("u"), 1000, func(n int) string { return "{ me {" + repeat(n-1, " id") + "} }" }},
 		{"aliases", g.User("u"), 100, func(n int) string { return "{ me {" + repeat(n, " a#: id") + "} }" }},
+		{"alias", g.User("u"), 64, func(n int) string { return "{ " + repeat(n, "a") + ": __typename }" }},
+		{"name", g.User("u"), 256, func(n int) string { return "query " + repeat(n, "a") + " { __typename }" }},
+		{"repeats", g.User("u"), 100, func(n int) string { return "{ me {" + repeat(n, ` month(month: "2027-01") { id }`) + "} }" }},
 		{"ids", g.Admin(), 1000, func(n int) string { return "{ users(ids: [" + repeat(n, "# ") + "]) { id } }" }},
 		{"first", g.User("u"), 1000, func(n int) string { return fmt.Sprintf("{ me { ledger(first: %d) { nodes { id } } } }", n) }},
 		{"dates", g.Admin(), 1000, func(n int) string {
@@ -107,6 +110,16 @@ func TestLimitsSeeThroughFragmentsAndVariables(t *testing.T) {
 	ids := "[" + repeat(99, `"u#", `) + `"u"]`
 	assert.Equal(t, "LIMIT_EXCEEDED", g.Admin().WithVariables(lifetimes, `{"all": true, "ids": `+ids+`}`).Code())
 	assert.Empty(t, g.Admin().WithVariables(lifetimes, `{"all": false, "ids": `+ids+`}`).Code())
+}
+
+func TestValidationIsBounded(t *testing.T) {
+	anonymous := gatewaytest.Start(t, gatewaytest.Options{}).Anonymous()
+	operations := func(n int, selection string) gatewaytest.Reply {
+		return anonymous.Try("%s", repeat(n, " query q# {"+selection+"}"))
+	}
+	assert.Contains(t, operations(50, "__typename").Message(), "operationName")
+	assert.Equal(t, "LIMIT_EXCEEDED", operations(51, "__typename").Code())
+	assert.Len(t, operations(1, "users(ids: ["+repeat(3000, "$a ")+"]) { id }").Get("errors").Array(), 100)
 }
 
 func TestAUserWhoHammersWritesIsSlowedAndNobodyElse(t *testing.T) {

@@ -12,7 +12,7 @@ type mutations struct{ *Resolver }
 
 // request is about the caller unless the mutation names a user.
 func request(ctx context.Context, userID *string) calendar.Request {
-	caller := identityOf(ctx).caller
+	caller := visitOf(ctx).caller
 	if userID == nil {
 		userID = &caller.ID
 	}

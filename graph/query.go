@@ -11,7 +11,7 @@ import (
 type queries struct{ *Resolver }
 
 func (q queries) Me(ctx context.Context) (*model.User, error) {
-	return q.User(ctx, identityOf(ctx).caller.ID)
+	return q.User(ctx, visitOf(ctx).caller.ID)
 }
 
 func (q queries) User(ctx context.Context, id string) (*model.User, error) {
@@ -23,7 +23,7 @@ func (q queries) User(ctx context.Context, id string) (*model.User, error) {
 }
 
 func (q queries) Users(ctx context.Context, ids []string) ([]model.User, error) {
-	users, err := q.Calendar.Users(ctx, identityOf(ctx).caller, ids, lookAhead(ctx))
+	users, err := q.Calendar.Users(ctx, visitOf(ctx).caller, ids, lookAhead(ctx))
 	return model.Users(users), err
 }
 

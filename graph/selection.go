@@ -1,10 +1,7 @@
 package graph
 
 import (
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
-
-	"streakd/internal/fault"
 )
 
 // variables are an operation's, by which its selections are read before they run.
@@ -38,17 +35,6 @@ func (v variables) includes(directives ast.DirectiveList) bool {
 		}
 	}
 	return true
-}
-
-// checkConditions refuses a null that overrides a Boolean's default. Validation lets it into @skip and
-// @include, where gqlgen panics on it.
-func checkConditions(operation *graphql.OperationContext) error {
-	for _, v := range operation.Operation.VariableDefinitions {
-		if v.Type.NamedType == "Boolean" && v.DefaultValue != nil && operation.Variables[v.Variable] == nil {
-			return fault.New(fault.BadUserInput, "$%s must be true or false", v.Variable)
-		}
-	}
-	return nil
 }
 
 // argument is false for one that is left out, null or bad. A bad one is for the field itself to report.

@@ -16,6 +16,12 @@ const (
 	maxDepth   = 20
 	maxFields  = 1000
 	maxAliases = 100
+	// An alias is written once for each element of a list, and its length has no price.
+	maxAliasBytes = 64
+	maxNameBytes  = 256
+	maxOperations = 50
+	// Fields of one name whose arguments may differ are compared in pairs, and each mismatch is kept.
+	maxRepeats = 100
 )
 
 // checkShape runs before validation, whose time grows with the square of the fields. A query that does not
@@ -29,7 +35,8 @@ func checkShape(query string) error {
 	if document == nil {
 		return nil
 	}
-	s := shape{fragments: document.Fragments, entered: map[*ast.FragmentDefinition]bool{}}
+	s := shape{fragments: document.Fragments, entered: map[*ast.FragmentDefinition]bool{}, repeats: map[string]int{}}
+	s.limit(len(document.Operations), maxOperations, "the query has more than %d operations")
 	for _, operation := range document.Operations {
 		s.walk(operation.SelectionSet, 1)
 	}
@@ -41,7 +48,7 @@ func checkShape(query string) error {
 	return s.err
 }
 
-// checkTokens also refuses the numbers on which gqlparser would panic when it reads the arguments.
+// checkTokens refuses too many, too long, and the numbers on which gqlparser panics as it reads arguments.
 func checkTokens(source *ast.Source) error {
 	tokens := lexer.New(source)
 	for range maxTokens + 1 {
@@ -49,6 +56,10 @@ func checkTokens(source *ast.Source) error {
 		switch token.Kind {
 		case lexer.EOF, lexer.Invalid:
 			return nil
+		case lexer.Name:
+			if len(token.Value) > maxNameBytes {
+				return fault.New(fault.LimitExceeded, "a name is longer than %d bytes", maxNameBytes)
+			}
 		case lexer.Int:
 			if _, err := strconv.ParseInt(token.Value, 10, 64); err != nil {
 				return fault.New(fault.BadUserInput, "the number %.40s is too large; write a long id as a string", token.Value)
@@ -66,26 +77,21 @@ type shape struct {
 	// entered is true while the walk is inside the fragment; a cycle is for validation to report.
 	entered         map[*ast.FragmentDefinition]bool
 	fields, aliases int
+	repeats         map[string]int
 	err             error
 }
 
 func (s *shape) walk(set ast.SelectionSet, depth int) {
 	for _, selection := range set {
-		if s.fields++; s.fields > maxFields {
-			s.exceed("the query has more than %d fields and fragments", maxFields)
-		} else if depth > maxDepth {
-			s.exceed("the query is more than %d levels deep", maxDepth)
-		}
+		s.fields++
+		s.limit(s.fields, maxFields, "the query has more than %d fields and fragments")
+		s.limit(depth, maxDepth, "the query is more than %d levels deep")
 		if s.err != nil {
 			return
 		}
 		switch selection := selection.(type) {
 		case *ast.Field:
-			if selection.Alias != selection.Name {
-				if s.aliases++; s.aliases > maxAliases {
-					s.exceed("the query has more than %d aliases", maxAliases)
-				}
-			}
+			s.count(selection)
 			s.walk(selection.SelectionSet, depth+1)
 		case *ast.InlineFragment:
 			s.walk(selection.SelectionSet, depth)
@@ -103,8 +109,20 @@ func (s *shape) enter(fragment *ast.FragmentDefinition, depth int) {
 	}
 }
 
-func (s *shape) exceed(format string, limit int) {
-	if s.err == nil {
-		s.err = fault.New(fault.LimitExceeded, format, limit)
+func (s *shape) count(field *ast.Field) {
+	if field.Alias != field.Name {
+		s.aliases++
+		s.limit(s.aliases, maxAliases, "the query has more than %d aliases")
+		s.limit(len(field.Alias), maxAliasBytes, "an alias is longer than %d bytes")
+	}
+	if len(field.Arguments) > 0 {
+		s.repeats[field.Alias]++
+		s.limit(s.repeats[field.Alias], maxRepeats, "the query repeats a field with arguments more than %d times")
+	}
+}
+
+func (s *shape) limit(count, most int, format string) {
+	if count > most && s.err == nil {
+		s.err = fault.New(fault.LimitExceeded, format, most)
 	}
 }

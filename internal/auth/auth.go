@@ -14,6 +14,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/maypok86/otter/v2"
 
+	"streakd/internal/calendar"
 	"streakd/internal/fault"
 	"streakd/internal/layout"
 )
@@ -36,12 +37,6 @@ type Options struct {
 	UserClaim        string
 }
 
-type Caller struct {
-	ID    string
-	Admin bool
-	Zone  string
-}
-
 type Verifier struct {
 	parser    *jwt.Parser
 	key       jwt.Keyfunc
@@ -51,7 +46,7 @@ type Verifier struct {
 }
 
 type remembered struct {
-	caller Caller
+	caller calendar.Caller
 	until  int64
 }
 
@@ -74,13 +69,24 @@ func NewVerifier(ctx context.Context, options Options) (*Verifier, error) {
 	}, nil
 }
 
+// keySource's two lists share nothing, so a public key can never be used as a secret. Within each, golang-jwt
+// checks that the key is of the algorithm's kind, and keyfunc that it has the algorithm that its JWK names.
+func keySource(ctx context.Context, options Options) (key jwt.Keyfunc, methods []string, err error) {
+	if options.JWKSURL != "" {
+		key, err = publicKeys(ctx, options)
+		return key, []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}, err
+	}
+	secret := []byte(options.Secret)
+	return func(*jwt.Token) (any, error) { return secret, nil }, []string{"HS256", "HS384", "HS512"}, checkSecret(options.Secret)
+}
+
 var errNoToken = fault.New(fault.Unauthenticated, "send a token in the header Authorization: Bearer <JWT>")
 
 // Verify takes the Authorization header. Expiry is by the real clock, whatever the calendar's says.
-func (v *Verifier) Verify(header string) (Caller, error) {
+func (v *Verifier) Verify(header string) (calendar.Caller, error) {
 	scheme, token, _ := strings.Cut(header, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return Caller{}, errNoToken
+		return calendar.Caller{}, errNoToken
 	}
 	now, hash := time.Now(), sha256.Sum256([]byte(token))
 	if known, ok := v.verified.GetIfPresent(hash); ok && now.Unix() < known.until {
@@ -89,11 +95,14 @@ func (v *Verifier) Verify(header string) (Caller, error) {
 
 	claims := jwt.MapClaims{}
 	if _, err := v.parser.ParseWithClaims(strings.TrimSpace(token), claims, v.key); err != nil {
-		return Caller{}, explain(err)
+		return calendar.Caller{}, explain(err)
 	}
 	expiry, err := claims.GetExpirationTime()
 	if err != nil || !now.Before(expiry.Time) {
-		return Caller{}, explain(jwt.ErrTokenExpired)
+		return calendar.Caller{}, explain(jwt.ErrTokenExpired)
+	}
+	if expiry.Year() > 9999 {
+		return calendar.Caller{}, fault.New(fault.Unauthenticated, "the token's exp must be in seconds, not milliseconds")
 	}
 	caller, err := v.callerOf(claims)
 	if err == nil {
@@ -104,8 +113,8 @@ func (v *Verifier) Verify(header string) (Caller, error) {
 
 var wholeNumber = regexp.MustCompile(`^-?[0-9]+$`)
 
-func (v *Verifier) callerOf(claims jwt.MapClaims) (Caller, error) {
-	var caller Caller
+func (v *Verifier) callerOf(claims jwt.MapClaims) (calendar.Caller, error) {
+	var caller calendar.Caller
 	switch id := claims[v.userClaim].(type) {
 	case string:
 		caller.ID = id
@@ -116,7 +125,7 @@ func (v *Verifier) callerOf(claims jwt.MapClaims) (Caller, error) {
 		}
 	}
 	if !layout.ValidUser(caller.ID) {
-		return Caller{}, fault.New(fault.Unauthenticated, "the token's %q claim must be a whole number, or text of 1 to %d bytes",
+		return calendar.Caller{}, fault.New(fault.Unauthenticated, "the token's %q claim must be a whole number, or text of 1 to %d bytes",
 			v.userClaim, layout.MaxUserBytes)
 	}
 	switch scope := claims["scope"].(type) {
@@ -148,7 +157,7 @@ func explain(err error) error {
 			return fault.New(fault.Unauthenticated, "%s", known.message)
 		}
 	}
-	return fault.New(fault.Unauthenticated, "the token has a claim of the wrong type")
+	return fault.New(fault.Unauthenticated, "the token has a claim of the wrong type: exp and nbf are numbers, and iss and aud are text")
 }
 
 // Mint signs a token that a Verifier with the same options accepts.

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,6 +24,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streakd/internal/calendar"
 	"streakd/internal/fault"
 )
 
@@ -59,14 +62,14 @@ func TestClaimsMakeTheCaller(t *testing.T) {
 	v := newVerifier(t, bySecret)
 	for _, c := range []struct {
 		claims jwt.MapClaims
-		want   Caller
+		want   calendar.Caller
 	}{
-		{jwt.MapClaims{"zoneinfo": "Asia/Tokyo"}, Caller{ID: "u", Zone: "Asia/Tokyo"}},
-		{jwt.MapClaims{"sub": json.Number("9007199254740993")}, Caller{ID: "9007199254740993"}},
-		{jwt.MapClaims{"scope": "openid streakd:admin"}, Caller{ID: "u", Admin: true}},
-		{jwt.MapClaims{"scope": []any{map[string]int{}, "streakd:admin"}}, Caller{ID: "u", Admin: true}},
-		{jwt.MapClaims{"scope": "streakd:administrator not-streakd:admin"}, Caller{ID: "u"}},
-		{jwt.MapClaims{"nbf": time.Now().Add(30 * time.Second).Unix()}, Caller{ID: "u"}},
+		{jwt.MapClaims{"zoneinfo": "Asia/Tokyo"}, calendar.Caller{ID: "u", Zone: "Asia/Tokyo"}},
+		{jwt.MapClaims{"sub": json.Number("9007199254740993")}, calendar.Caller{ID: "9007199254740993"}},
+		{jwt.MapClaims{"scope": "openid streakd:admin"}, calendar.Caller{ID: "u", Admin: true}},
+		{jwt.MapClaims{"scope": []any{map[string]int{}, "streakd:admin"}}, calendar.Caller{ID: "u", Admin: true}},
+		{jwt.MapClaims{"scope": "streakd:administrator not-streakd:admin"}, calendar.Caller{ID: "u"}},
+		{jwt.MapClaims{"nbf": time.Now().Add(30 * time.Second).Unix()}, calendar.Caller{ID: "u"}},
 	} {
 		caller, err := v.Verify(signed(t, c.claims))
 		require.NoError(t, err)
@@ -92,6 +95,7 @@ func TestABadTokenIsRefusedWithItsCause(t *testing.T) {
 		with("exp", "soon"): "wrong type",
 		with("exp", time.Now().Add(-time.Second).Unix()):                            "expired",
 		with("nbf", time.Now().Add(time.Hour).Unix()):                               "not valid yet",
+		with("exp", time.Now().UnixMilli()):                                         "milliseconds",
 		with("iss", "other"):                                                        "another issuer",
 		with("aud", "other"):                                                        "another audience",
 		with("sub", nil):                                                            `"sub" claim`,
@@ -150,18 +154,44 @@ func TestAJWKSPinsTheAlgorithmToTheKey(t *testing.T) {
 }
 
 func TestUnsafeOptionsAreRefused(t *testing.T) {
-	missing := httptest.NewServer(http.NotFoundHandler())
+	missing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"issuer": "it"}`) }))
 	defer missing.Close()
 	for options, want := range map[Options]string{
-		{Secret: secret[:31]}:                               "too weak",
-		{Secret: strings.Repeat("ab", 32)}:                  "too weak",
-		{JWKSURL: missing.URL}:                              "--jwt-audience",
-		{JWKSURL: "http://keys.invalid/", Audience: "a"}:    "https://",
-		{JWKSURL: missing.URL, Audience: "a", Issuer: "it"}: "--jwks-url",
+		{Secret: secret[:31]}:                                  "too weak",
+		{Secret: strings.Repeat("abcdefgh", 4)}:                "too weak",
+		{JWKSURL: missing.URL}:                                 "--jwt-audience",
+		{JWKSURL: "http://keys.invalid/", Audience: "a"}:       "https://",
+		{JWKSURL: missing.URL + "?key=hunter2", Audience: "a"}: "has no keys",
 	} {
 		_, err := NewVerifier(t.Context(), options)
 		assert.ErrorContains(t, err, want)
+		assert.NotContains(t, fmt.Sprint(err), "hunter2")
 	}
+}
+
+func TestTheFirstTokensOfANewKeyAllPass(t *testing.T) {
+	public, key, err := ed25519.GenerateKey(nil)
+	require.NoError(t, err)
+	var fetches atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		const jwk = `{"kid": %q, "use": %q, "kty": "OKP", "crv": "Ed25519", "x": %q}`
+		x := base64.RawURLEncoding.EncodeToString(public)
+		fmt.Fprintf(w, `{"keys": [`+jwk+`, `+jwk+`]}`, fmt.Sprint("key", fetches.Add(1)), "sig", x, "sealing", "enc", x)
+	}))
+	defer server.Close()
+	v := newVerifier(t, Options{JWKSURL: server.URL, Audience: "streakd", UserClaim: "sub"})
+	_, err = v.Verify(bearer(t, jwt.SigningMethodEdDSA, key, "sealing", jwt.MapClaims{"aud": "streakd"}))
+	assert.Error(t, err, "a key for encryption verifies nothing")
+
+	var callers sync.WaitGroup
+	for i := range 20 {
+		header := bearer(t, jwt.SigningMethodEdDSA, key, "key2", jwt.MapClaims{"aud": "streakd", "sub": i})
+		callers.Go(func() {
+			_, err := v.Verify(header)
+			assert.NoError(t, err)
+		})
+	}
+	callers.Wait()
 }
 
 func TestTheGeneratedSecretIsPrivateAndStays(t *testing.T) {

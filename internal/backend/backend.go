@@ -129,6 +129,9 @@ func (b *Backend) openRedis(ctx context.Context) (err error) {
 			return err
 		}
 		b.Store = b.mirror
+		if err := b.mirror.CopySetting(ctx, migration.Setting); err != nil {
+			return err
+		}
 	}
 	if b.unsaved {
 		_, err = b.SwapSetting(ctx, foreignSetting, "", "yes")

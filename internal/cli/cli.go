@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -26,7 +27,7 @@ type Program struct {
 
 type commands struct {
 	Flags
-	Version kong.VersionFlag `help:"Print the version." env:"-"`
+	Version kong.VersionFlag `help:"Print the version."`
 
 	Serve    serveCommand    `cmd:"" default:"withargs" help:"Run the gateway. This is the default."`
 	Token    tokenCommand    `cmd:"" help:"Print a token for a user."`
@@ -47,13 +48,16 @@ const (
 
 // Run returns the exit status.
 func (p *Program) Run(ctx context.Context, args []string) int {
+	forgetEmptyVariables()
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
 	var line commands
 	helped := false
 	parser := kong.Must(&line,
 		kong.Name("streakd"),
 		kong.Description("A GraphQL gateway for daily sign-in calendars and streaks.\n\n"+
 			"With no flags it serves http://127.0.0.1:8080 from a SQLite file in ./data."),
-		kong.DefaultEnvars("STREAKD"),
 		kong.Vars{"version": "streakd " + p.Version},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
 		kong.Writers(p.Stdout, p.Stderr),
@@ -73,6 +77,15 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 		return exitFailure
 	}
 	return 0
+}
+
+// forgetEmptyVariables lets a default stand where a compose file or a template has left a variable empty.
+func forgetEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "STREAKD_") && value == "" {
+			_ = os.Unsetenv(name)
+		}
+	}
 }
 
 // progress draws on standard error, which keeps standard output for results. A total of -1 is unknown.

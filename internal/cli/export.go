@@ -13,8 +13,8 @@ import (
 )
 
 type exportCommand struct {
-	Format transfer.Format `enum:"jsonl,csv" default:"jsonl" env:"-" help:"jsonl, the default, is a backup of everything; csv is the signed days."`
-	User   []string        `sep:"none" placeholder:"ID" env:"-" help:"Only this user; may be repeated."`
+	Format transfer.Format `enum:"jsonl,csv" default:"jsonl" help:"jsonl, the default, is a backup of everything; csv is the signed days."`
+	User   []string        `sep:"none" placeholder:"ID" help:"Only this user; may be repeated."`
 }
 
 func (c *exportCommand) Run(ctx context.Context, p *Program, f *Flags) error {

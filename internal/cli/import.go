@@ -32,7 +32,9 @@ type importCommand struct {
 
 func (c *importCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 	file, name := p.Stdin, "standard input"
-	if c.File != "-" {
+	if c.File == "-" {
+		file = interruptible(ctx, file)
+	} else {
 		opened, err := os.Open(c.File)
 		if err != nil {
 			return err
@@ -54,6 +56,22 @@ func (c *importCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 		c.printSummary(p.Stdout, summary)
 		return nil
 	})
+}
+
+// interruptible lets a signal end a read from a terminal or a pipe that has gone quiet.
+func interruptible(ctx context.Context, input io.Reader) io.Reader {
+	if file, ok := input.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file
+		}
+	}
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, input)
+		writer.CloseWithError(err)
+	}()
+	return reader
 }
 
 func (f *Flags) withSite(ctx context.Context, work func(transfer.Site) error) error {

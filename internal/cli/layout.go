@@ -25,7 +25,7 @@ type showLayoutCommand struct {
 }
 
 func (c *showLayoutCommand) Run(p *Program, f *Flags) error {
-	settings, _, err := f.settings()
+	settings, err := f.settings()
 	if err != nil {
 		return err
 	}
@@ -106,8 +106,7 @@ type migrateCommand struct {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, p *Program, f *Flags) error {
-	f.Config = f.settingsPath()
-	settings, _, err := f.settings()
+	settings, err := f.writtenSettings()
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ type reportCommand struct {
 	From      civil.Date `placeholder:"DATE" help:"The first date; by default, the one that makes 30 days."`
 	To        civil.Date `placeholder:"DATE" help:"The last date; today by default."`
 	AfterDays []int      `default:"1,7,30" placeholder:"N" help:"Count who signed again N days later; ${default} by default."`
-	Format    string     `enum:"text,csv" default:"text" env:"-" help:"One of ${enum}."`
+	Format    string     `enum:"text,csv" default:"text" help:"One of ${enum}."`
 }
 
 func (c *reportCommand) Run(ctx context.Context, p *Program, f *Flags) error {

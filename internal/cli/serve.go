@@ -12,7 +12,6 @@ import (
 
 	"streakd/internal/auth"
 	"streakd/internal/gateway"
-	"streakd/internal/web"
 )
 
 // A gateway's live heap is a few megabytes, so the collector would run dozens of times a second, and Go has
@@ -25,19 +24,11 @@ func (serveCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	reloads := p.Reloads()
-	settings, zoneGiven, err := f.settings()
+	settings, err := f.settings()
 	if err != nil {
 		return err
 	}
-	options := gateway.Options{Backend: f.backendOptions()}
-	options.Backend.ZoneUnknown = !zoneGiven
-	for _, text := range f.CORSOrigin {
-		origin, err := web.ParseOrigin(text)
-		if err != nil {
-			return fmt.Errorf("--cors-origin: %w", err)
-		}
-		options.Origins = append(options.Origins, origin)
-	}
+	options := gateway.Options{Backend: f.calendarOptions(settings), Origins: f.CORSOrigin}
 
 	api, err := net.Listen("tcp", f.Listen)
 	if err != nil {
@@ -66,7 +57,7 @@ func (serveCommand) Run(ctx context.Context, p *Program, f *Flags) error {
 	}
 	p.greet(address, options.Auth, f.generatesSecret())
 	slog.Info("serving", "address", address.String(), "version", p.Version, "timeZone", settings.Settings.DefaultZone)
-	go f.reloadOn(ctx, reloads, g, zoneGiven)
+	go f.reloadOn(ctx, reloads, g, settings.ZoneGiven)
 	defer slog.Info("stopped")
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	return g.Serve(ctx, api, metrics)
@@ -88,11 +79,8 @@ func (f *Flags) reloadOn(ctx context.Context, signals <-chan os.Signal, g *gatew
 			return
 		case <-signals:
 		}
-		// A file that has gone missing must not pass for one with no campaigns.
-		reread := *f
-		reread.Config = f.settingsPath()
-		settings, zoneGiven, err := reread.settings()
-		if err == nil && hadZone && !zoneGiven {
+		settings, err := f.writtenSettings()
+		if err == nil && hadZone && !settings.ZoneGiven {
 			err = errors.New("calendar.timeZone is gone; to move everyone to UTC, write UTC")
 		}
 		if err == nil {
@@ -101,7 +89,7 @@ func (f *Flags) reloadOn(ctx context.Context, signals <-chan os.Signal, g *gatew
 		if err != nil {
 			slog.Error("the settings were not reloaded, and the old ones stay", "error", err)
 		} else {
-			slog.Info("the settings were reloaded", "file", reread.Config)
+			slog.Info("the settings were reloaded", "file", f.settingsPath())
 		}
 	}
 }

@@ -130,6 +130,14 @@ func TestNoTokenIsPrintedUnderASharedSecret(t *testing.T) {
 	assert.NotContains(t, printed.String(), "token", "nor where other machines can connect")
 }
 
+func TestOnlyTheSharedFlagsComeFromTheEnvironment(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, value := range map[string]string{"STREAKD_ADMIN": "true", "STREAKD_NOW": "", "STREAKD_DATA_DIR": ""} {
+		t.Setenv(name, value)
+	}
+	assert.Contains(t, serve(t).ask(t, strings.TrimSpace(mustRun(t, "token", "u")), "{ layout { name } }"), "FORBIDDEN")
+}
+
 func TestReloadKeepsTheOldSettingsUnlessTheNewAreGood(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write := func(text string) { require.NoError(t, os.WriteFile("streakd.yaml", []byte(text), 0o600)) }
@@ -142,7 +150,7 @@ func TestReloadKeepsTheOldSettingsUnlessTheNewAreGood(t *testing.T) {
 		s.reloads <- syscall.SIGHUP
 		return s.ask(t, s.token, "{ me { campaigns { campaignId } } }")
 	}
-	for _, bad := range []string{"campaigns: [{ id: broken }]", fmt.Sprintf(tags, 1, "moved"), "campaigns: [{ id: zoneless, multiply: 2 }]"} {
+	for _, bad := range []string{"", "campaigns: [{ id: broken }]", fmt.Sprintf(tags, 1, "moved"), "campaigns: [{ id: zoneless, multiply: 2 }]"} {
 		write(bad)
 		assert.Contains(t, campaigns(), "first", bad)
 	}
@@ -157,7 +165,7 @@ func TestABadFlagIsNamedAndNoPasswordShown(t *testing.T) {
 	nobody := testbed.Proxy(t, "127.0.0.1:0")
 	nobody.Close()
 	for flag, values := range map[string][]string{
-		"--listen":         {"nonsense"},
+		"--listen":         {"nonsense", ""},
 		"--metrics-listen": {"nonsense"},
 		"--time-zone":      {"Local", "Mars/Olympus"},
 		"--now":            {"tomorrow", "1999-01-01T00:00:00Z", "2200-01-01T00:00:00Z"},
@@ -169,6 +177,7 @@ func TestABadFlagIsNamedAndNoPasswordShown(t *testing.T) {
 		"--unknown":        {"x"},
 		"--redis": {
 			"localhost:6379", "http://:hunter2@" + nobody.Addr, "redis://:hunter2@" + nobody.Addr, "redis://:hunter2/x@" + nobody.Addr,
+			"redis://:7/hunter2@" + nobody.Addr, "redis://:7?hunter2@" + nobody.Addr,
 			"redis://:hunter2@" + nobody.Addr + "?typo=1", "redis+sentinel://:hunter2@" + nobody.Addr,
 			"redis+cluster://:hunter2@" + nobody.Addr + "?read_only=true",
 		},

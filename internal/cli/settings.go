@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,10 +38,8 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(p *Program, f *Flags) error {
-	if f.Config = f.settingsPath(); c.File != "" {
-		f.Config = c.File
-	}
-	parsed, _, err := f.settings()
+	f.Config = cmp.Or(c.File, f.settingsPath())
+	parsed, err := f.writtenSettings()
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 type tokenCommand struct {
 	User  string        `arg:"" help:"The user's id."`
 	Admin bool          `help:"Give the token the scope streakd:admin."`
-	TTL   time.Duration `name:"ttl" default:"24h" help:"How long it lasts."`
+	TTL   time.Duration `name:"ttl" default:"24h" help:"How long it lasts, such as 30m or 168h."`
 }
 
 func (c *tokenCommand) Run(p *Program, f *Flags) error {

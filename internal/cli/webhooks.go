@@ -77,11 +77,11 @@ type eventFilter struct {
 
 type resendWebhooksCommand struct {
 	Filter eventFilter `embed:""`
-	To     string      `placeholder:"URL" env:"-" help:"Send them to this receiver in the settings instead, after a change of address."`
+	To     string      `placeholder:"URL" help:"Send them to this receiver in the settings instead, after a change of address."`
 }
 
 func (c *resendWebhooksCommand) Run(ctx context.Context, p *Program, f *Flags) error {
-	settings, _, err := f.settings()
+	settings, err := f.settings()
 	if err != nil {
 		return err
 	}

@@ -30,8 +30,8 @@ func readCampaigns(list value, registry *layout.Registry) []*rewards.Campaign {
 		lines[id] = s.line
 		c := &rewards.Campaign{
 			ID: id, Title: cmp.Or(s.key("title").text(), id),
-			From: s.key("from").date(), To: s.key("to").date(),
-			Audience: readAudience(s.key("audience"), registry),
+			From: s.filled("from").date(), To: s.filled("to").date(),
+			Audience: readAudience(s.filled("audience"), registry),
 		}
 		if c.To != 0 && c.From > c.To {
 			s.key("to").fail("is before from")
@@ -75,7 +75,7 @@ func readRule(s section, c *rewards.Campaign) {
 		}
 	case rewards.Multiply:
 		s.forbid(unused, "repeat", "per", "reward")
-		c.Factor, c.Days = number(rule, 1, 1, maxFactor), readDays(s.key("days"))
+		c.Factor, c.Days = number(rule, 1, 1, maxFactor), readDays(s.filled("days"))
 	}
 }
 
@@ -85,10 +85,10 @@ func readReward(v value) rewards.Reward {
 		v.fail("needs at least one of points, makeUpCards, freezes and item")
 	}
 	return rewards.Reward{
-		Points:      number[int64](s.key("points"), 0, 0, maxRewardPoints),
-		MakeUpCards: number(s.key("makeUpCards"), 0, 0, maxRewardCards),
-		Freezes:     number(s.key("freezes"), 0, 0, layout.MaxFreezes),
-		Item:        s.key("item").text(),
+		Points:      number[int64](s.filled("points"), 0, 0, maxRewardPoints),
+		MakeUpCards: number(s.filled("makeUpCards"), 0, 0, maxRewardCards),
+		Freezes:     number(s.filled("freezes"), 0, 0, layout.MaxFreezes),
+		Item:        s.filled("item").text(),
 	}
 }
 

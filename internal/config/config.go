@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +20,10 @@ import (
 )
 
 type Config struct {
-	// Settings has an empty DefaultZone when the file gives none.
 	Settings *calendar.Settings
-	Webhooks []Webhook
+	// ZoneGiven is false when the default zone is UTC only because nobody named one.
+	ZoneGiven bool
+	Webhooks  []Webhook
 }
 
 // Parse gives the defaults for an empty file.
@@ -47,7 +49,8 @@ func Parse(data []byte) (*Config, error) {
 	var layoutErr error
 	settings.Layout, layoutErr = layout.NewRegistry(readFields(top.key("flags"), readFlag), readFields(top.key("tags"), readTag))
 	settings.Program.Campaigns = readCampaigns(top.key("campaigns"), settings.Layout)
-	config := &Config{Settings: settings}
+	config := &Config{Settings: settings, ZoneGiven: settings.DefaultZone != ""}
+	settings.DefaultZone = cmp.Or(settings.DefaultZone, "UTC")
 	config.Webhooks, settings.Receivers = readWebhooks(top.key("webhooks"))
 
 	slices.SortStableFunc(problems, func(a, b problem) int { return a.line - b.line })

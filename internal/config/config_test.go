@@ -99,6 +99,9 @@ func TestEachFaultIsNamedWithItsLine(t *testing.T) {
 		campaign + "multiply: 2, audience: { flag: b, atLeast: 4 } }":         "from 0 to 3",
 		campaign + "multiply: 2, audience: { tag: b } }":                      "not among the tags",
 		campaign + "multiply: 2 }\n  - { id: c, multiply: 3 }":                "same id as the campaign on line 5",
+		campaign + "multiply: 2, audience: }":                                 "audience is empty",
+		campaign + "daily: [{ points: }] }":                                   "points is empty",
+		"webhooks: [{ url: http://host, secretEnv: S, events: [] }]":          "events is empty",
 		"webhooks: [{ url: ftp://host, secretEnv: S }]":                       "webhooks[0].url is wrong",
 		"webhooks: [{ url: http://host, secretEnv: S, events: [signed] }]":    "not one of day.signed",
 	} {

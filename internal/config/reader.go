@@ -64,7 +64,11 @@ func (v value) section(keys ...string) section {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.entries)) {
 		if !slices.Contains(keys, key) {
-			s.key(key).fail("is not a setting; the keys here are %s", strings.Join(keys, ", "))
+			hint := ""
+			if v.node.Style == yaml.FlowStyle && !s.key(key).given() {
+				hint = ", and text with a comma needs quotes"
+			}
+			s.key(key).fail("is not a setting; the keys here are %s%s", strings.Join(keys, ", "), hint)
 		}
 	}
 	return s
@@ -84,6 +88,15 @@ func (s section) key(name string) value {
 		}
 	}
 	return child
+}
+
+// filled is key for one that would mean something else if its value were forgotten.
+func (s section) filled(name string) value {
+	v := s.key(name)
+	if _, present := s.entries[name]; present && (!v.given() || v.node.Kind != yaml.ScalarNode && len(v.node.Content) == 0) {
+		v.fail("is empty; give it a value, or leave it out")
+	}
+	return v
 }
 
 // named makes later messages say flags[mood] instead of flags[2].

@@ -28,7 +28,7 @@ func readWebhooks(list value) ([]Webhook, map[calendar.EventType][]string) {
 		}
 		webhooks = append(webhooks, hook)
 
-		events := listOf(s.key("events"), func(v value) calendar.EventType { return choice(v, "", calendar.EventTypes...) })
+		events := listOf(s.filled("events"), func(v value) calendar.EventType { return choice(v, "", calendar.EventTypes...) })
 		for _, event := range calendar.EventTypes {
 			if !s.key("events").given() || slices.Contains(events, event) {
 				receivers[event] = append(receivers[event], hook.URL)

@@ -209,3 +209,52 @@ func TestASignInOutlivesTheOldServicesExpiry(t *testing.T) {
 	m.User("u").Data(signInQuery)
 	assert.EqualValues(t, -1, m.redis.Client().TTL(t.Context(), key).Val())
 }
+
+func TestAdoptedDaysOutliveTheOldServicesExpiry(t *testing.T) {
+	m := startMirrored(t)
+	key := string(m.options.Store.KeysOf("u")) + "202612"
+	require.NoError(t, m.redis.Client().Set(t.Context(), key, "\x80", time.Hour).Err())
+	m.User("u").Data(statusQuery)
+	assert.EqualValues(t, -1, m.redis.Client().TTL(t.Context(), key).Val())
+}
+
+func TestErasingTwiceCoversTheUsersOwnToday(t *testing.T) {
+	m := startMirrored(t)
+	m.options.Clock.Set("2027-01-10T20:00:00Z")
+	m.User("u").Data(`mutation { signIn(timeZone: "Asia/Shanghai") { alreadySigned } }`)
+	require.NoError(t, m.redis.Snapshot())
+	for range 2 {
+		m.Admin().Data(`mutation { eraseUser(userId: "u") { user { id } } }`)
+	}
+	m.restartRedis(t)
+	m.options.Clock.Set("2027-01-12")
+	assert.Zero(t, m.User("u").Data(`{ me { month { signedCount } } }`).Get("month.signedCount").Int())
+}
+
+func TestARedisThatRefusesWritesStillServesAndLosesNothing(t *testing.T) {
+	m := startMirrored(t)
+	useEveryFeature(m.Gateway, "reader")
+	useEveryFeature(m.Gateway, "writer")
+	limitMemory := func(bytes string) {
+		require.NoError(t, m.redis.Client().ConfigSet(t.Context(), "maxmemory", bytes).Err())
+	}
+	const change = `mutation { updateTags(%s: ["reminders"]) { user { tags } } }`
+
+	limitMemory("1")
+	assert.Equal(t, "UNAVAILABLE", m.User("writer").Try(change, "remove").Code())
+	assert.True(t, m.User("reader").Data(statusQuery).Get("signedToday").Bool())
+
+	limitMemory("0")
+	m.User("writer").Data(change, "add") // no change at all, by the copy that Redis was left with
+	require.NoError(t, m.redis.Client().FlushAll(t.Context()).Err())
+	assert.Equal(t, `["reminders"]`, m.User("writer").Data(`{ me { tags } }`).Get("tags").Raw)
+}
+
+func TestAKeyOfTheWrongTypeDoesNotStopAdoption(t *testing.T) {
+	m := startMirrored(t)
+	m.setBit(t, "bad", "202701", 1)
+	m.setBit(t, "good", "202701", 2)
+	require.NoError(t, m.redis.Client().HSet(t.Context(), m.options.Store.KeysOf("bad").Head(), "a", "b").Err())
+	adopt(t, m.options.Store)
+	assert.Equal(t, `["good"]`, m.Admin().Data(`{ segment(signedOn: ["2027-01-02"]) { nodes { id } } }`).Get("nodes.#.id").Raw)
+}

@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"fmt"
 	"net"
 	"net/http"
 	"strconv"
@@ -82,9 +83,15 @@ func TestAHungRedisIsUnavailableAndThenRecovers(t *testing.T) {
 		user := g.User("u")
 		user.Data(signInQuery)
 
+		// Were each to wait for Redis in turn, the client would give up first.
+		hundredSignIns := "mutation {"
+		for i := range 100 {
+			hundredSignIns += fmt.Sprintf(" a%d: signIn { alreadySigned }", i)
+		}
+		hundredSignIns += " }"
 		proxy.Stall()
 		var callers sync.WaitGroup
-		for _, query := range []string{statusQuery, statusQuery, signInQuery, signInQuery, signInQuery} {
+		for _, query := range []string{statusQuery, statusQuery, signInQuery, signInQuery, hundredSignIns} {
 			callers.Go(func() {
 				reply := user.Try("%s", query)
 				assert.Equal(t, "UNAVAILABLE", reply.Code())
@@ -107,10 +114,10 @@ func TestABurstPastWhatCanRunIsShed(t *testing.T) {
 	user := gatewaytest.Start(t, gatewaytest.Options{Store: place}).User("u")
 	proxy.Stall()
 	defer proxy.Resume()
-	// Heavy queries have 256 places, which a stalled store keeps taken.
+	// A stalled store keeps the user's share of the budget for heavy queries taken.
 	var shed atomic.Int32
 	var callers sync.WaitGroup
-	for range 300 {
+	for range 50 {
 		callers.Go(func() {
 			reply := user.Try(`{ me { history { days { date status } } } }`)
 			if assert.Equal(t, "UNAVAILABLE", reply.Code()) && reply.Status == http.StatusServiceUnavailable {

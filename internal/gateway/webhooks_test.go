@@ -73,7 +73,7 @@ const dailyCoupon = "campaigns: [{ id: daily, title: Daily, daily: [{ points: 10
 
 func TestEachEventSaysWhatHappened(t *testing.T) {
 	r := startReceiver(t, http.StatusOK)
-	g := gatewaytest.Start(t, gatewaytest.Options{Settings: dailyCoupon + r.setting("null"), Clock: gatewaytest.ClockAt("2027-01-10")})
+	g := gatewaytest.Start(t, gatewaytest.Options{Settings: dailyCoupon + r.setting("[day.signed, reward.paid, wallet.adjusted]"), Clock: gatewaytest.ClockAt("2027-01-10")})
 	for range 2 {
 		g.User("u").Data(signInQuery)
 		g.Admin().Data(`mutation { adjustWallet(userId: "u", points: -4, reason: "shop", idempotencyKey: "k") { user { id } } }`)
@@ -132,7 +132,7 @@ func TestAWebhookNeedsItsSecret(t *testing.T) {
 	r := startReceiver(t, http.StatusOK)
 	for _, secret := range []string{"", "whsec_c2hvcnQ=", "not base64, though it is certainly long enough"} {
 		t.Setenv("TEST_WEBHOOK_SECRET", secret)
-		_, err := gatewaytest.TryStart(t, gatewaytest.Options{Settings: dailyCoupon + r.setting("null")})
+		_, err := gatewaytest.TryStart(t, gatewaytest.Options{Settings: dailyCoupon + r.setting("[day.signed, reward.paid, wallet.adjusted]")})
 		assert.ErrorContains(t, err, "TEST_WEBHOOK_SECRET")
 	}
 }

@@ -83,6 +83,8 @@ type Change struct {
 	// Erase first removes everything about the user. After must then be empty but for its version, and
 	// its SettledThrough, which is the last date that the erasure covers.
 	Erase bool
+	// Keep lifts any expiry that another program gave to the months of After.
+	Keep bool
 	// Entries and Events are kept only by a store that has a database.
 	Entries []Entry
 	Events  []Event

@@ -49,8 +49,8 @@ func Routes(api http.Handler, ready func(context.Context) error, origins []strin
 	}
 	router := chi.NewRouter()
 	router.Handle("/graphql", api)
-	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	router.Get("/readyz", func(w http.ResponseWriter, r *http.Request) {
+	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	router.HandleFunc("/readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 		defer cancel()
 		if failure, ok := errors.AsType[*fault.Error](fault.Wrap(fault.Unavailable, "not ready", ready(ctx))); ok {
@@ -67,7 +67,8 @@ func Routes(api http.Handler, ready func(context.Context) error, origins []strin
 func ParseOrigin(text string) (string, error) {
 	origin := strings.TrimSuffix(strings.TrimSpace(text), "/")
 	if u, err := url.Parse(origin); origin == "*" || err == nil && u.Host != "" && origin == u.Scheme+"://"+u.Host {
-		return origin, nil
+		// A browser leaves out its scheme's own port.
+		return strings.TrimSuffix(origin, map[string]string{"http": ":80", "https": ":443"}[u.Scheme]), nil
 	}
 	return "", fmt.Errorf("%q is not an origin: write it as https://app.example.com, or *", text)
 }

@@ -95,7 +95,7 @@ func TryStart(t testing.TB, options Options) (*Gateway, error) {
 	if options.Clock != nil {
 		options.Store.Now = options.Clock.Now
 	}
-	settings, err := parse(options.Settings)
+	settings, err := config.Parse([]byte(options.Settings))
 	if err != nil {
 		return nil, err
 	}
@@ -127,17 +127,9 @@ func TryStart(t testing.TB, options Options) (*Gateway, error) {
 
 // Reload is what SIGHUP does.
 func (g *Gateway) Reload(settings string) error {
-	parsed, err := parse(settings)
+	parsed, err := config.Parse([]byte(settings))
 	if err != nil {
 		return err
 	}
 	return g.running.Reload(g.t.Context(), parsed)
-}
-
-func parse(settings string) (*config.Config, error) {
-	parsed, err := config.Parse([]byte(settings))
-	if err == nil && parsed.Settings.DefaultZone == "" {
-		parsed.Settings.DefaultZone = "UTC"
-	}
-	return parsed, err
 }

@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"slices"
 
 	"streakd/internal/store"
@@ -88,6 +89,15 @@ func (s *Store) adoptPage(ctx context.Context, page *redisstore.Page) error {
 			lacking = append(lacking, key.User)
 		}
 	}
-	_, err = s.catchUp(ctx, lacking)
-	return err
+	if _, err = s.catchUp(ctx, lacking); !redisstore.IsWrongType(err) {
+		return err
+	}
+	for _, user := range lacking {
+		if _, err := s.catchUp(ctx, []string{user}); redisstore.IsWrongType(err) {
+			slog.Warn("a user cannot be served, because one of its keys in Redis is not a string", "user", user)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }

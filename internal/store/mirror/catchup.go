@@ -73,41 +73,49 @@ func (s *Store) catchUpOnce(ctx context.Context, users []string, agreed map[stri
 	}
 
 	var repairs []*store.Change
-	var recreated []string
 	for i := range copies {
 		copied, record := &copies[i], agreed[users[i]]
 		erased := states[i].IsErased() && record.Head.Version == states[i].ErasedAt
 		if slices.Contains(again, copied.User) || erased && isEmpty(copied) {
 			continue
 		}
-		repairs = append(repairs, &store.Change{Before: copied, After: record, Erase: erased})
-		if copied.Head.Version == 0 && record.Head.Version != 0 {
-			recreated = append(recreated, copied.User)
-		}
+		repairs = append(repairs, &store.Change{Before: copied, After: record, Erase: erased, Keep: true})
 	}
-	conflicts, err := s.redis.Commit(ctx, repairs...)
-	if err != nil {
-		return nil, err
-	}
-	overtaken, err := s.overtaken(recreated, agreed)
-	again = slices.Concat(again, store.UsersOf(conflicts), overtaken)
+	behind, err := s.toRedis(ctx, repairs)
+	again = append(again, behind...)
 	slices.Sort(again)
 	return slices.Compact(again), err
 }
 
-// overtaken looks at the database again for users whose head was missing. Redis's version check cannot tell
-// a head that was missing all along from one that was written and erased in the meantime.
-func (s *Store) overtaken(users []string, agreed map[string]*store.Record) (changed []string, err error) {
-	if len(users) == 0 {
-		return nil, nil
-	}
-	states, err := s.database.States(users)
-	for _, state := range states {
-		if state.Head.Version != agreed[state.User].Head.Version {
-			changed = append(changed, state.User)
+// overtaken looks at the database again for the changes that were made to a missing head. Redis's version
+// check cannot tell a head that was missing all along from one that was written and erased in the meantime.
+func (s *Store) overtaken(changes []*store.Change) (users []string, err error) {
+	var created []*store.Change
+	for _, change := range changes {
+		if change.Before.Head.Version == 0 && change.After.Head.Version != 0 {
+			created = append(created, change)
 		}
 	}
-	return changed, err
+	if len(created) == 0 {
+		return nil, nil
+	}
+	states, err := s.database.States(store.UsersOf(created))
+	for i, state := range states {
+		if state.Head.Version != created[i].After.Head.Version {
+			users = append(users, state.User)
+		}
+	}
+	return users, err
+}
+
+// toRedis returns the users whose copy, after the changes, may still differ from the database.
+func (s *Store) toRedis(ctx context.Context, changes []*store.Change) (behind []string, err error) {
+	conflicts, err := s.redis.Commit(ctx, changes...)
+	if err != nil {
+		return nil, err
+	}
+	overtaken, err := s.overtaken(changes)
+	return append(store.UsersOf(conflicts), overtaken...), err
 }
 
 func isEmpty(r *store.Record) bool {

@@ -40,15 +40,15 @@ func (s *Store) confirm(ctx context.Context, epoch int64, records []store.Record
 	var stamps []*store.Change
 	for i := range copies {
 		if equal(&states[i], &copies[i]) {
-			// Should the stamp meet a conflict, the record was still right when it was read.
 			*doubtful[i] = copies[i]
 			doubtful[i].Head.Epoch = epoch
-			stamps = append(stamps, &store.Change{Before: &copies[i], After: doubtful[i]})
+			stamps = append(stamps, &store.Change{Before: &copies[i], After: doubtful[i], Keep: true})
 		}
 	}
 	metrics.CatchUps.Add(float64(len(stamps)))
-	_, err = s.redis.Commit(ctx, stamps...)
-	return err
+	// The records are right with or without their stamps, so a Redis that is full still serves reads.
+	_, _ = s.redis.Commit(ctx, stamps...)
+	return nil
 }
 
 func equal(state *sqlstore.State, copied *store.Record) bool {

@@ -7,9 +7,14 @@ import (
 	"time"
 )
 
-// currentEpoch does not return until every upheaval so far has been answered with a new epoch.
+// doubts counts the reasons so far to think that Redis is behind.
+func (s *Store) doubts() uint64 { return s.redis.Upheavals() + s.failedCopies.Load() }
+
+func (s *Store) owesEpoch() bool { return s.unsure.Load() || s.answered.Load() < s.doubts() }
+
+// currentEpoch does not return until every doubt so far has been answered with a new epoch.
 func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
-	for seen := s.redis.Upheavals(); s.upheavals.Load() < seen; {
+	for seen := s.doubts(); s.answered.Load() < seen; {
 		if err := s.raiseEpoch(ctx); err != nil {
 			return 0, err
 		}
@@ -19,14 +24,14 @@ func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
 
 func (s *Store) raiseEpoch(ctx context.Context) error {
 	_, err, _ := s.raising.Do("", func() (any, error) {
-		upheavals, unsure := s.redis.Upheavals(), s.unsure.Swap(false)
+		doubts, unsure := s.doubts(), s.unsure.Swap(false)
 		epoch, err := s.database.RaiseEpoch(context.WithoutCancel(ctx), s.epoch.Load())
 		if err != nil {
 			s.unsure.CompareAndSwap(false, unsure)
 			return nil, err
 		}
 		s.learnEpoch(epoch)
-		s.upheavals.Store(upheavals)
+		s.answered.Store(doubts)
 		s.noteEpoch(ctx, epoch)
 		return nil, nil
 	})
@@ -53,7 +58,7 @@ func (s *Store) learnEpoch(epoch int64) {
 // learns whether another gateway has raised it.
 func (s *Store) Recheck(ctx context.Context) {
 	s.redis.Recheck(ctx, s.database.ID())
-	if s.unsure.Load() || s.upheavals.Load() < s.redis.Upheavals() {
+	if s.owesEpoch() {
 		if s.raiseEpoch(ctx) == nil {
 			slog.Info("Redis may be behind; each user will be caught up from the database", "epoch", s.epoch.Load())
 		}

@@ -21,10 +21,12 @@ type Store struct {
 	redis    *redisstore.Store
 	now      func() time.Time
 
-	epoch atomic.Int64
-	// upheavals is Redis's count as it stood when the epoch was last raised.
-	upheavals atomic.Uint64
-	// unsure is set when a write may have reached the database but not Redis.
+	epoch        atomic.Int64
+	failedCopies atomic.Uint64
+	// answered is the count of doubts as it stood when the epoch was last raised.
+	answered atomic.Uint64
+	// unsure is set when the database failed a commit that may have landed. That is no doubt for reads to
+	// wait on: they should go on while the database is down.
 	unsure  atomic.Bool
 	raising singleflight.Group
 }
@@ -97,11 +99,12 @@ func (s *Store) Commit(ctx context.Context, changes ...*store.Change) ([]*store.
 	// A caller that hangs up must not stop the copy of what is already committed.
 	ctx = context.WithoutCancel(ctx)
 	conflicts, err := s.database.Commit(ctx, changes...)
-	if err == nil {
-		err = s.copy(ctx, changes, conflicts)
-	}
 	if err != nil {
 		s.unsure.Store(true)
+		return nil, err
+	}
+	if err := s.copy(ctx, changes, conflicts); err != nil {
+		s.failedCopies.Add(1)
 		return nil, err
 	}
 	return conflicts, nil
@@ -118,8 +121,8 @@ func (s *Store) copy(ctx context.Context, changes, conflicts []*store.Change) er
 			copies = append(copies, &store.Change{Before: change.Before, After: change.After, Erase: change.Erase})
 		}
 	}
-	missed, err := s.redis.Commit(ctx, copies...)
-	if behind = append(behind, store.UsersOf(missed)...); err == nil && len(behind) > 0 {
+	missed, err := s.toRedis(ctx, copies)
+	if behind = append(behind, missed...); err == nil && len(behind) > 0 {
 		_, err = s.catchUp(ctx, behind)
 	}
 	return err
@@ -146,6 +149,15 @@ func (s *Store) SwapSetting(ctx context.Context, name, old, value string) (bool,
 	return swapped, err
 }
 
+// CopySetting renews that copy, in a Redis that is new or was emptied.
+func (s *Store) CopySetting(ctx context.Context, name string) error {
+	value, err := s.database.Setting(ctx, name)
+	if err != nil || value == "" {
+		return err
+	}
+	return s.redis.PutSetting(ctx, name, value)
+}
+
 func (s *Store) Ping(ctx context.Context) error {
 	if err := s.redis.Ping(ctx); err != nil {
 		return err
@@ -155,7 +167,7 @@ func (s *Store) Ping(ctx context.Context) error {
 
 func (s *Store) Close() error {
 	var err error
-	if s.unsure.Load() {
+	if s.owesEpoch() {
 		err = s.raiseEpoch(context.Background())
 	}
 	return errors.Join(err, s.redis.Close(), s.database.Close())

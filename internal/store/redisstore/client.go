@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +25,10 @@ func (debugLog) Printf(ctx context.Context, format string, args ...any) {
 	slog.DebugContext(ctx, fmt.Sprintf(format, args...))
 }
 
-var errReplicaReads = errors.New("reading from replicas is not supported, because they can answer stale")
+var (
+	errScheme       = errors.New("the URL must start with redis://, redis+sentinel:// or redis+cluster://, or the same with rediss")
+	errReplicaReads = errors.New("reading from replicas is not supported, because they can answer stale")
+)
 
 // IsCluster reports whether the URL names a Redis Cluster, whose keys carry hash tags.
 func IsCluster(rawURL string) bool { return strings.Contains(rawURL, "+cluster://") }
@@ -31,9 +36,12 @@ func IsCluster(rawURL string) bool { return strings.Contains(rawURL, "+cluster:/
 // newClient reads the topology from the scheme and leaves the rest of the URL to go-redis. It turns on
 // context deadlines, which go-redis otherwise ignores.
 func newClient(rawURL string, patience time.Duration, onConnect func(context.Context, *redis.Conn) error) (redis.UniversalClient, error) {
+	if !strings.Contains(rawURL, "://") {
+		return nil, errScheme
+	}
+	// The parsers' own messages quote parts of the URL, and an @ past the host is a password that broke out.
 	u, err := url.Parse(rawURL)
-	if err != nil {
-		// The parser's own message quotes the URL, password and all.
+	if err != nil || strings.Contains(u.Path+u.Fragment+strings.Join(slices.Collect(maps.Keys(u.Query())), ""), "@") {
 		return nil, errors.New("the URL is malformed; percent-encode special characters in the password")
 	}
 	scheme, topology, _ := strings.Cut(u.Scheme, "+")
@@ -81,7 +89,7 @@ func newClient(rawURL string, patience time.Duration, onConnect func(context.Con
 		o.ClusterStateReloadInterval = time.Second
 		return redis.NewClusterClient(o), nil
 	default:
-		return nil, errors.New("the URL must start with redis://, redis+sentinel:// or redis+cluster://, or the same with rediss")
+		return nil, errScheme
 	}
 }
 

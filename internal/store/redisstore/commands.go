@@ -31,7 +31,7 @@ func (l *commandList) add(name, key string, args ...any) {
 
 func (l *commandList) update(change *store.Change, head []byte) {
 	before, after := change.Before, change.After
-	l.updateDays(before.Days, after.Days)
+	l.updateDays(before.Days, after.Days, change.Keep)
 	l.bitfield(l.user.Flags, before.Flags, after.Flags)
 	l.bitfield(l.user.Tags, before.Tags, after.Tags)
 	if r := change.Receipt; r != nil {
@@ -45,13 +45,15 @@ func (l *commandList) update(change *store.Change, head []byte) {
 	}
 }
 
-func (l *commandList) updateDays(before, after days.Sheet) {
+func (l *commandList) updateDays(before, after days.Sheet, keep bool) {
 	span, marksDone := after.Span().Union(before.Span()), 0
 	for m := span.From; m <= span.To; m++ {
 		old, month := before.Month(m), after.Month(m)
 		if old.Signed != month.Signed {
 			l.bitfield(func() string { return l.user.Month(m) }, layout.EncodeMonth(old.Signed), layout.EncodeMonth(month.Signed))
-			// The service that made the key may have given it an expiry, which would take this write along.
+		}
+		// The service that made the key may have given it an expiry, which would take the days along.
+		if month.Signed != 0 && (keep || old.Signed != month.Signed) {
 			l.add("PERSIST", l.user.Month(m))
 		}
 		if year := m.Year(); (old.MadeUp != month.MadeUp || old.Frozen != month.Frozen) && year != marksDone {

@@ -144,7 +144,7 @@ func (s *Store) readMonths(ctx context.Context, spelling layout.Keys, keys []lay
 	}
 	masks := make([]uint32, len(keys))
 	for i, reply := range replies {
-		if reply == nil || redis.HasErrorPrefix(reply.Err(), "WRONGTYPE") {
+		if reply == nil || IsWrongType(reply.Err()) {
 			continue
 		}
 		if len(reply.Val()) != 1 {

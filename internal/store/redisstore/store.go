@@ -174,6 +174,9 @@ func (s *Store) Close() error {
 	return nil
 }
 
+// IsWrongType reports whether another program has put something other than a string in a user's key.
+func IsWrongType(err error) bool { return redis.HasErrorPrefix(err, "WRONGTYPE") }
+
 func unavailable(err error) error {
 	return fault.Wrap(fault.Unavailable, "Redis is not available", err)
 }

@@ -24,8 +24,9 @@ type dialect struct {
 	keyType, bytesType, clustered string
 
 	begin, forUpdate string
-	// setUp runs on a connection before its first transaction.
-	setUp string
+	// setUp runs on a connection before its first transaction. On a server it also limits how long a gateway
+	// that vanishes in a transaction holds its locks, which would otherwise be hours.
+	setUp []string
 	// lock and unlock let one gateway at a time migrate.
 	lock, unlock string
 	// onConflict takes the key's columns, and replace takes one column to overwrite.
@@ -41,7 +42,7 @@ var (
 		keyType: "BLOB /* %d */", bytesType: "BLOB", clustered: "WITHOUT ROWID",
 		begin: "BEGIN IMMEDIATE",
 		// Both stay with the file. A sign-in logs and syncs two whole pages, so small ones are faster.
-		setUp:      "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL",
+		setUp:      []string{"PRAGMA page_size = 2048", "PRAGMA journal_mode = WAL"},
 		inProcess:  true,
 		onConflict: " ON CONFLICT (%s) DO UPDATE SET ", replace: "%[1]s = excluded.%[1]s",
 	}
@@ -50,7 +51,7 @@ var (
 		keyType: "VARBINARY(%d)", bytesType: "MEDIUMBLOB", clustered: "ENGINE=InnoDB",
 		begin: "START TRANSACTION", forUpdate: " FOR UPDATE",
 		// The default level also locks the gaps between rows, which makes new users deadlock.
-		setUp: "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+		setUp: []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "SET SESSION wait_timeout = 10"},
 		lock:  "DO GET_LOCK('streakd migration', 600)", unlock: "DO RELEASE_LOCK('streakd migration')",
 		onConflict: " ON DUPLICATE KEY /* %s */ UPDATE ", replace: "%[1]s = VALUES(%[1]s)",
 	}
@@ -58,6 +59,7 @@ var (
 		connect: connectPostgres,
 		keyType: "BYTEA /* %d */", bytesType: "BYTEA",
 		begin: "BEGIN ISOLATION LEVEL READ COMMITTED", forUpdate: " FOR UPDATE",
+		setUp:      []string{"SET idle_in_transaction_session_timeout = '10s'"},
 		lock:       "SELECT pg_advisory_xact_lock(hashtext('streakd migration'))",
 		onConflict: sqliteDialect.onConflict, replace: sqliteDialect.replace,
 		numbered: true,

@@ -116,7 +116,10 @@ func (s *session) connect(ctx context.Context) (err error) {
 		return err
 	}
 	s.prepared = map[sized]*sql.Stmt{}
-	return s.exec(ctx, s.dialect.setUp)
+	for i := 0; i < len(s.dialect.setUp) && err == nil; i++ {
+		err = s.exec(ctx, s.dialect.setUp[i])
+	}
+	return err
 }
 
 // discard closes the connection for good, which also rolls back what it had begun.

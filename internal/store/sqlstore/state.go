@@ -32,7 +32,9 @@ func (s *State) hasRow() bool { return s.Head.Version != 0 && !s.IsErased() }
 func (s *State) apply(change *store.Change) {
 	before, after := change.Before, change.After
 	if change.Erase {
-		*s = State{Record: store.Record{User: s.User}, ErasedAt: after.Head.Version, ErasedThrough: after.Head.SettledThrough}
+		// A second erasure no longer knows the user's zone, and so may see an earlier today.
+		through := max(s.ErasedThrough, after.Head.SettledThrough)
+		*s = State{Record: store.Record{User: s.User}, ErasedAt: after.Head.Version, ErasedThrough: through}
 		s.Head.Version = after.Head.Version
 		return
 	}

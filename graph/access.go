@@ -1,0 +1,44 @@
+package graph
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"streakd/graph/model"
+	"streakd/internal/calendar"
+	"streakd/internal/fault"
+)
+
+// visit is what the fields of one request share.
+type visit struct {
+	caller calendar.Caller
+	// tokenErr does not end the request, which may still read the schema.
+	tokenErr error
+	// outage fails the mutations after one that met it, which would each wait out a timeout of their own.
+	outage atomic.Pointer[error]
+}
+
+type visitKey struct{}
+
+func visitOf(ctx context.Context) *visit { return ctx.Value(visitKey{}).(*visit) }
+
+// access enforces the directive of that name, which every root field has.
+func access(ctx context.Context, _ any, next graphql.Resolver, role model.Role) (any, error) {
+	v := visitOf(ctx)
+	if v.tokenErr != nil {
+		return nil, v.tokenErr
+	}
+	if role == model.AdminRole && !v.caller.Admin {
+		return nil, fault.New(fault.Forbidden, "%s is only for admins", graphql.GetFieldContext(ctx).Field.Name)
+	}
+	if outage := v.outage.Load(); outage != nil {
+		return nil, *outage
+	}
+	result, err := next(ctx)
+	if fault.CodeOf(err) == fault.Unavailable {
+		v.outage.Store(new(err))
+	}
+	return result, err
+}

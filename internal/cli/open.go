@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"streakd/internal/auth"
+	"streakd/internal/backend"
+	"streakd/internal/calendar"
+	"streakd/internal/config"
+)
+
+// This file turns the flags into what the commands work with: settings, a store and a secret.
+
+func (f *Flags) settingsPath() string { return cmp.Or(f.Config, "streakd.yaml") }
+
+// settings are the defaults when no file is named and none is there.
+func (f *Flags) settings() (*config.Config, error) {
+	data, err := os.ReadFile(f.settingsPath())
+	if err != nil && (f.Config != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, fmt.Errorf("--config: %w", err)
+	}
+	return f.parseSettings(data)
+}
+
+// writtenSettings is for where a file that is missing, or caught half saved, must not pass for no campaigns.
+func (f *Flags) writtenSettings() (*config.Config, error) {
+	data, err := os.ReadFile(f.settingsPath())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no %s; `streakd init` writes a sample", f.settingsPath())
+	case err != nil:
+		return nil, err
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, fmt.Errorf("%s is empty; write {} in it to mean no settings", f.settingsPath())
+	}
+	return f.parseSettings(data)
+}
+
+func (f *Flags) parseSettings(data []byte) (*config.Config, error) {
+	parsed, err := config.Parse(data)
+	if err != nil {
+		path := f.settingsPath()
+		return nil, fmt.Errorf("%s: %s", path, strings.ReplaceAll(err.Error(), "\n", "\n"+path+": "))
+	}
+	if f.TimeZone != "" {
+		parsed.Settings.DefaultZone, parsed.ZoneGiven = f.TimeZone, true
+	}
+	return parsed, nil
+}
+
+func (f *Flags) clock() func() time.Time {
+	if f.Now.IsZero() {
+		return time.Now
+	}
+	started := time.Now()
+	return func() time.Time { return f.Now.Add(time.Since(started)) }
+}
+
+func (f *Flags) backendOptions() backend.Options {
+	return backend.Options{DataDir: f.DataDir, RedisURL: f.Redis, DatabaseURL: f.Database, KeyPrefix: f.KeyPrefix, Now: f.clock()}
+}
+
+// calendarOptions is backendOptions for work that turns instants into dates, and so must know the zone.
+func (f *Flags) calendarOptions(settings *config.Config) backend.Options {
+	options := f.backendOptions()
+	options.ZoneUnknown = !settings.ZoneGiven
+	return options
+}
+
+// withCalendar opens the store for a command, and closes it after work.
+func (f *Flags) withCalendar(ctx context.Context, work func(*backend.Backend, *calendar.Service) error) error {
+	settings, err := f.settings()
+	if err != nil {
+		return err
+	}
+	return withBackend(ctx, f.calendarOptions(settings), func(b *backend.Backend) error {
+		service, err := b.Calendar(ctx, settings.Settings)
+		if err != nil {
+			return err
+		}
+		return work(b, service)
+	})
+}
+
+func withBackend(ctx context.Context, options backend.Options, work func(*backend.Backend) error) error {
+	b, err := backend.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(b), b.Close())
+}
+
+func (f *Flags) generatesSecret() bool { return f.JWTSecret == "" && f.JWKSURL == "" }
+
+func (f *Flags) authOptions() (options auth.Options, err error) {
+	options = auth.Options{Secret: f.JWTSecret, JWKSURL: f.JWKSURL, Issuer: f.JWTIssuer, Audience: f.JWTAudience, UserClaim: f.JWTUserClaim}
+	if !f.generatesSecret() {
+		return options, nil
+	}
+	if err = os.MkdirAll(f.DataDir, 0o700); err == nil {
+		options.Secret, err = auth.SecretInFile(filepath.Join(f.DataDir, "jwt-secret"))
+	}
+	if err != nil {
+		return options, fmt.Errorf("--data-dir: %w", err)
+	}
+	return options, nil
+}
