@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"streakd/internal/gateway/gatewaytest"
+	"streakd/internal/store"
 	"streakd/internal/testbed"
 )
 
@@ -139,4 +140,30 @@ func TestAKeyOfTheWrongTypeFailsItsUserAloneAndWritesNothing(t *testing.T) {
 	assert.Equal(t, "UNAVAILABLE", reply.Code())
 	assert.Zero(t, g.User("u").Data(`{ me { month { signedCount } } }`).Get("month.signedCount").Int())
 	assert.False(t, g.User("other").Data(signInQuery).Get("alreadySigned").Bool())
+}
+
+func TestALateCopyOfAFirstWriteDoesNotUndoAnErasure(t *testing.T) {
+	server := testbed.Redis(t)
+	proxy := testbed.Proxy(t, server.Addr)
+	direct := gatewaytest.OnRedis(t, server.URL, server.Client(), "")
+	admin := gatewaytest.Start(t, gatewaytest.Options{Store: direct}).Admin()
+	delayed := direct
+	delayed.RedisURL = "redis://" + proxy.Addr
+	slow := delayed.Open(t)
+	records, err := slow.Read(t.Context(), []string{"u"}, store.Query{Months: store.NoMonths})
+	require.NoError(t, err)
+	after := records[0].Clone()
+	after.Head.Version, after.Head.Points = 1, 10
+
+	proxy.Stall()
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		_, err := slow.Commit(t.Context(), &store.Change{Before: &records[0], After: &after})
+		assert.NoError(t, err)
+	})
+	eventually(t, func() bool { return admin.Data(`{ segment { totalCount } }`).Get("totalCount").Int() == 1 })
+	admin.Data(`mutation { eraseUser(userId: "u") { user { id } } }`)
+	proxy.Resume()
+	writing.Wait()
+	assert.Zero(t, server.Client().Exists(t.Context(), direct.KeysOf("u").Head()).Val())
 }
