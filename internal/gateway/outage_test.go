@@ -167,3 +167,31 @@ func TestALateCopyOfAFirstWriteDoesNotUndoAnErasure(t *testing.T) {
 	writing.Wait()
 	assert.Zero(t, server.Client().Exists(t.Context(), direct.KeysOf("u").Head()).Val())
 }
+
+func TestADatabaseThatDiesDuringACopyLeavesOtherUsersReadable(t *testing.T) {
+	server, database := testbed.Redis(t), testbed.Postgres(t)
+	proxy := testbed.Proxy(t, server.Addr)
+	place := gatewaytest.OnRedis(t, server.URL, server.Client(), database.NewDatabase(t))
+	admin := gatewaytest.Start(t, gatewaytest.Options{Store: place}).Admin()
+	place.RedisURL = "redis://" + proxy.Addr
+	stores, heads := place.Open(t), store.Query{Months: store.NoMonths}
+	records, err := stores.Read(t.Context(), []string{"writer", "reader"}, heads)
+	require.NoError(t, err)
+	after := records[0].Clone()
+	after.Head.Version = 1
+
+	// The copy of a first write ends with another look at the database.
+	proxy.Stall()
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		_, err := stores.Commit(t.Context(), &store.Change{Before: &records[0], After: &after})
+		assert.Error(t, err)
+	})
+	eventually(t, func() bool { return admin.Data(`{ segment { totalCount } }`).Get("totalCount").Int() == 1 })
+	database.Kill()
+	proxy.Resume()
+	writing.Wait()
+	_, err = stores.Read(t.Context(), []string{"reader"}, heads)
+	assert.NoError(t, err)
+	require.NoError(t, database.Start())
+}

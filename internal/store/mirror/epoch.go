@@ -7,14 +7,14 @@ import (
 	"time"
 )
 
-// doubts counts the reasons so far to think that Redis is behind.
-func (s *Store) doubts() uint64 { return s.redis.Upheavals() + s.failedCopies.Load() }
+func (s *Store) owesEpoch() bool { return s.unsure.Load() || s.answered.Load() < s.redis.Upheavals() }
 
-func (s *Store) owesEpoch() bool { return s.unsure.Load() || s.answered.Load() < s.doubts() }
-
-// currentEpoch does not return until every doubt so far has been answered with a new epoch.
+// currentEpoch does not return until every upheaval so far has been answered with a new epoch.
 func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
-	for seen := s.doubts(); s.answered.Load() < seen; {
+	if s.copyFailed.Load() && s.copyFailed.Swap(false) {
+		_ = s.raiseEpoch(ctx)
+	}
+	for seen := s.redis.Upheavals(); s.answered.Load() < seen; {
 		if err := s.raiseEpoch(ctx); err != nil {
 			return 0, err
 		}
@@ -24,14 +24,14 @@ func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
 
 func (s *Store) raiseEpoch(ctx context.Context) error {
 	_, err, _ := s.raising.Do("", func() (any, error) {
-		doubts, unsure := s.doubts(), s.unsure.Swap(false)
+		upheavals, unsure := s.redis.Upheavals(), s.unsure.Swap(false)
 		epoch, err := s.database.RaiseEpoch(context.WithoutCancel(ctx), s.epoch.Load())
 		if err != nil {
 			s.unsure.CompareAndSwap(false, unsure)
 			return nil, err
 		}
 		s.learnEpoch(epoch)
-		s.answered.Store(doubts)
+		s.answered.Store(upheavals)
 		s.noteEpoch(ctx, epoch)
 		return nil, nil
 	})

@@ -21,14 +21,15 @@ type Store struct {
 	redis    *redisstore.Store
 	now      func() time.Time
 
-	epoch        atomic.Int64
-	failedCopies atomic.Uint64
-	// answered is the count of doubts as it stood when the epoch was last raised.
+	epoch atomic.Int64
+	// answered is Redis's count of upheavals as it stood when the epoch was last raised.
 	answered atomic.Uint64
-	// unsure is set when the database failed a commit that may have landed. That is no doubt for reads to
-	// wait on: they should go on while the database is down.
-	unsure  atomic.Bool
-	raising singleflight.Group
+	// unsure is set when a write failed that the database may have. Nobody was told that it happened, so
+	// reads need not wait for the new epoch, and go on while the database is down.
+	unsure atomic.Bool
+	// copyFailed has the next read try for that epoch once, so that a working database shows the write at once.
+	copyFailed atomic.Bool
+	raising    singleflight.Group
 }
 
 // New takes over both stores; Redis must already be claimed for the database. It raises the epoch, because
@@ -104,7 +105,8 @@ func (s *Store) Commit(ctx context.Context, changes ...*store.Change) ([]*store.
 		return nil, err
 	}
 	if err := s.copy(ctx, changes, conflicts); err != nil {
-		s.failedCopies.Add(1)
+		s.unsure.Store(true)
+		s.copyFailed.Store(true)
 		return nil, err
 	}
 	return conflicts, nil
