@@ -33,8 +33,8 @@ func (m Month) OfYear() time.Month { return time.Month((int(m)+firstYear*12)%12 
 
 // First is on every streak's path, so it counts the days itself instead of asking time.Date.
 func (m Month) First() Date {
-	// Years that start in March put the leap day last.
-	sinceMarch := int(m) + firstYear*12 - 2
+	// Years that start in March put the leap day last. Unsigned numbers divide faster.
+	sinceMarch := uint32(m + firstYear*12 - 2)
 	year, month := sinceMarch/12, sinceMarch%12
 	const daysBeforeFirstDate = 730424
 	return Date(year*365 + year/4 - year/100 + year/400 + (153*month+2)/5 - daysBeforeFirstDate)

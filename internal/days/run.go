@@ -1,6 +1,7 @@
 package days
 
 import (
+	"cmp"
 	"iter"
 	"math/bits"
 
@@ -75,12 +76,19 @@ func (s Sheet) SignedDates(from, to civil.Date) iter.Seq[civil.Date] {
 // Runs yields every run, oldest first, cut to the range.
 func (s Sheet) Runs(from, to civil.Date) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
-		for start := s.FirstSigned(from, to); start != 0; {
-			end := min(s.ChainEnd(start), to)
-			if !yield(Run{From: start, To: s.LastSigned(start, end), Days: s.Count(start, end)}) {
-				return
+		var run Run
+		for d := range s.SignedDates(from, to) {
+			// Only a day that does not follow at once needs a look at the frozen days.
+			if run.Days > 0 && d != run.To+1 && s.ChainEnd(run.To) < d {
+				if !yield(run) {
+					return
+				}
+				run = Run{}
 			}
-			start = s.FirstSigned(end+1, to)
+			run = Run{From: cmp.Or(run.From, d), To: d, Days: run.Days + 1}
+		}
+		if run.Days > 0 {
+			yield(run)
 		}
 	}
 }

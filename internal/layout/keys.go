@@ -72,10 +72,21 @@ func (u UserKeys) Tags() string  { return string(u) + tagsSuffix }
 
 func (u UserKeys) Marks(year int) string { return string(u) + marksSuffix + strconv.Itoa(year) }
 
-func (u UserKeys) Month(m civil.Month) string {
-	var buffer [len("2000-01")]byte
-	text := m.Append(buffer[:0])
-	return string(u) + string(text[:4]) + string(text[5:])
+func (u UserKeys) Month(m civil.Month) string { return u.Months(civil.Span{From: m, To: m})[0] }
+
+// Months cuts the span's keys from one string, since a lifetime has hundreds.
+func (u UserKeys) Months(span civil.Span) []string {
+	keys, size := make([]string, span.Len()), len(u)+len("200001")
+	var all strings.Builder
+	all.Grow(len(keys) * size)
+	for i := range keys {
+		var buffer [len("2000-01")]byte
+		text := (span.From + civil.Month(i)).Append(buffer[:0])
+		all.WriteString(string(u))
+		all.Write(append(text[:4], text[5:]...))
+		keys[i] = all.String()[i*size:]
+	}
+	return keys
 }
 
 // Receipts is the hash of the idempotency keys that were used on one UTC date.

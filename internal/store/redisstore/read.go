@@ -95,11 +95,13 @@ func readCommands(ctx context.Context, keys layout.UserKeys, query store.Query, 
 		mget = append(mget, keys.Marks(year))
 	}
 	commands := make([]redis.Cmder, 1, 1+bitfields)
-	for m := span.From; m <= span.To; m++ {
+	// go-redis takes a pointer for a string, which spares an allocation for each key.
+	months := keys.Months(span)
+	for i := range months {
 		if byBitfield {
-			commands = append(commands, redis.NewIntSliceCmd(ctx, "bitfield_ro", keys.Month(m), "get", layout.MonthType, layout.MonthOffset))
+			commands = append(commands, redis.NewIntSliceCmd(ctx, "bitfield_ro", &months[i], "get", layout.MonthType, layout.MonthOffset))
 		} else {
-			mget = append(mget, keys.Month(m))
+			mget = append(mget, &months[i])
 		}
 	}
 	commands[0] = redis.NewStringSliceCmd(ctx, mget...)
