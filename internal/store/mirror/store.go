@@ -30,6 +30,8 @@ type Store struct {
 	// copyFailed has the next read try for that epoch once, so that a working database shows the write at once.
 	copyFailed atomic.Bool
 	raising    singleflight.Group
+
+	listed atomic.Bool
 }
 
 // New takes over both stores; Redis must already be claimed for the database. It raises the epoch, because
@@ -130,10 +132,14 @@ func (s *Store) copy(ctx context.Context, changes, conflicts []*store.Change) er
 	return err
 }
 
-// Users first adopts what is only in Redis, so that the database's list is complete.
+// Users first adopts what is only in Redis, so that the database's list is complete. It does so once, since
+// a command that lists the users several times would spend most of its time on that.
 func (s *Store) Users(ctx context.Context, visit func(users []string) error) error {
-	if err := s.Adopt(ctx, func(int) {}); err != nil {
-		return err
+	if !s.listed.Load() {
+		if err := s.Adopt(ctx, func(int) {}); err != nil {
+			return err
+		}
+		s.listed.Store(true)
 	}
 	return s.database.Users(ctx, visit)
 }
