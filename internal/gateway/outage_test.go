@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"streakd/internal/backend"
 	"streakd/internal/gateway/gatewaytest"
 	"streakd/internal/store"
 	"streakd/internal/testbed"
@@ -142,56 +143,54 @@ func TestAKeyOfTheWrongTypeFailsItsUserAloneAndWritesNothing(t *testing.T) {
 	assert.False(t, g.User("other").Data(signInQuery).Get("alreadySigned").Bool())
 }
 
-func TestALateCopyOfAFirstWriteDoesNotUndoAnErasure(t *testing.T) {
-	server := testbed.Redis(t)
+// stalledCopy is the first write of the user u, which the database has and Redis does not.
+type stalledCopy struct {
+	// admin is on a gateway that reaches Redis directly.
+	admin  gatewaytest.Client
+	stores *backend.Backend
+	// finish lets the copy through, and returns the write's outcome.
+	finish func() error
+}
+
+// stallFirstCopy leaves the user "reader" up to date.
+func stallFirstCopy(t *testing.T, server *testbed.RedisServer, place gatewaytest.Store) stalledCopy {
 	proxy := testbed.Proxy(t, server.Addr)
-	direct := gatewaytest.OnRedis(t, server.URL, server.Client(), "")
-	admin := gatewaytest.Start(t, gatewaytest.Options{Store: direct}).Admin()
-	delayed := direct
-	delayed.RedisURL = "redis://" + proxy.Addr
-	slow := delayed.Open(t)
-	records, err := slow.Read(t.Context(), []string{"u"}, store.Query{Months: store.NoMonths})
+	admin := gatewaytest.Start(t, gatewaytest.Options{Store: place}).Admin()
+	place.RedisURL = "redis://" + proxy.Addr
+	stores := place.Open(t)
+	records, err := stores.Read(t.Context(), []string{"u", "reader"}, store.Query{Months: store.NoMonths})
 	require.NoError(t, err)
 	after := records[0].Clone()
 	after.Head.Version, after.Head.Points = 1, 10
 
 	proxy.Stall()
-	var writing sync.WaitGroup
-	writing.Go(func() {
-		_, err := slow.Commit(t.Context(), &store.Change{Before: &records[0], After: &after})
-		assert.NoError(t, err)
-	})
+	outcome := make(chan error, 1)
+	go func() {
+		_, err := stores.Commit(t.Context(), &store.Change{Before: &records[0], After: &after})
+		outcome <- err
+	}()
 	eventually(t, func() bool { return admin.Data(`{ segment { totalCount } }`).Get("totalCount").Int() == 1 })
-	admin.Data(`mutation { eraseUser(userId: "u") { user { id } } }`)
-	proxy.Resume()
-	writing.Wait()
-	assert.Zero(t, server.Client().Exists(t.Context(), direct.KeysOf("u").Head()).Val())
+	return stalledCopy{admin: admin, stores: stores, finish: func() error {
+		proxy.Resume()
+		return <-outcome
+	}}
+}
+
+func TestALateCopyOfAFirstWriteDoesNotUndoAnErasure(t *testing.T) {
+	server := testbed.Redis(t)
+	place := gatewaytest.OnRedis(t, server.URL, server.Client(), "")
+	write := stallFirstCopy(t, server, place)
+	write.admin.Data(`mutation { eraseUser(userId: "u") { user { id } } }`)
+	require.NoError(t, write.finish())
+	assert.Zero(t, server.Client().Exists(t.Context(), place.KeysOf("u").Head()).Val())
 }
 
 func TestADatabaseThatDiesDuringACopyLeavesOtherUsersReadable(t *testing.T) {
 	server, database := testbed.Redis(t), testbed.Postgres(t)
-	proxy := testbed.Proxy(t, server.Addr)
-	place := gatewaytest.OnRedis(t, server.URL, server.Client(), database.NewDatabase(t))
-	admin := gatewaytest.Start(t, gatewaytest.Options{Store: place}).Admin()
-	place.RedisURL = "redis://" + proxy.Addr
-	stores, heads := place.Open(t), store.Query{Months: store.NoMonths}
-	records, err := stores.Read(t.Context(), []string{"writer", "reader"}, heads)
-	require.NoError(t, err)
-	after := records[0].Clone()
-	after.Head.Version = 1
-
-	// The copy of a first write ends with another look at the database.
-	proxy.Stall()
-	var writing sync.WaitGroup
-	writing.Go(func() {
-		_, err := stores.Commit(t.Context(), &store.Change{Before: &records[0], After: &after})
-		assert.Error(t, err)
-	})
-	eventually(t, func() bool { return admin.Data(`{ segment { totalCount } }`).Get("totalCount").Int() == 1 })
+	write := stallFirstCopy(t, server, gatewaytest.OnRedis(t, server.URL, server.Client(), database.NewDatabase(t)))
 	database.Kill()
-	proxy.Resume()
-	writing.Wait()
-	_, err = stores.Read(t.Context(), []string{"reader"}, heads)
+	require.Error(t, write.finish(), "the copy of a first write ends with another look at the database")
+	_, err := write.stores.Read(t.Context(), []string{"reader"}, store.Query{Months: store.NoMonths})
 	assert.NoError(t, err)
 	require.NoError(t, database.Start())
 }

@@ -11,7 +11,7 @@ func (s *Store) owesEpoch() bool { return s.unsure.Load() || s.answered.Load() <
 
 // currentEpoch does not return until every upheaval so far has been answered with a new epoch.
 func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
-	if s.copyFailed.Load() && s.copyFailed.Swap(false) {
+	if s.copyFailed.Load() {
 		_ = s.raiseEpoch(ctx)
 	}
 	for seen := s.redis.Upheavals(); s.answered.Load() < seen; {
@@ -24,6 +24,7 @@ func (s *Store) currentEpoch(ctx context.Context) (int64, error) {
 
 func (s *Store) raiseEpoch(ctx context.Context) error {
 	_, err, _ := s.raising.Do("", func() (any, error) {
+		s.copyFailed.Store(false)
 		upheavals, unsure := s.redis.Upheavals(), s.unsure.Swap(false)
 		epoch, err := s.database.RaiseEpoch(context.WithoutCancel(ctx), s.epoch.Load())
 		if err != nil {

@@ -79,8 +79,8 @@ func bitfieldArgs(ops []layout.Op) []any {
 
 func (l *commandList) erase(now time.Time) {
 	span := store.Everything(now).Months
-	for m := span.From; m <= span.To; m++ {
-		l.add("DEL", l.user.Month(m))
+	for _, key := range l.user.Months(span) {
+		l.add("DEL", key)
 	}
 	for year, last := years(span); year <= last; year++ {
 		l.add("DEL", l.user.Marks(year))

@@ -181,9 +181,8 @@ func (s *Store) eraseUntagged(ctx context.Context, user string) error {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Patience)
 	defer cancel()
 	pipeline := s.client.Pipeline()
-	span := store.Everything(s.options.Now()).Months
-	for m := span.From; m <= span.To; m++ {
-		pipeline.Del(ctx, untagged.Month(m))
+	for _, key := range untagged.Months(store.Everything(s.options.Now()).Months) {
+		pipeline.Del(ctx, key)
 	}
 	_, err := pipeline.Exec(ctx)
 	return err
